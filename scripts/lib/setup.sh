@@ -84,6 +84,17 @@ setup_rust() {
     fi
 }
 
+# The standard library's source, from which the playground builds a smaller one.
+setup_rust_source() {
+    [[ -d $(with_wasm rustc --print sysroot)/lib/rustlib/src/rust/library ]] && return
+    if [[ $(with_wasm command -v rustc) == "$toolchain"/* ]]; then
+        conda_install "$toolchain" "rust-src=$conda_rust"
+    else
+        say "Adding the standard library's source with rustup"
+        rustup component add rust-src || fail "warplens needs Rust's rust-src component. Install it, and try again."
+    fi
+}
+
 setup_trunk() {
     with_wasm has trunk || cargo_install trunk "$trunk_version" --locked
     # The program's version must equal the library's.

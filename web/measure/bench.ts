@@ -51,23 +51,25 @@ async function keyToPaint(page: Page, field: Locator): Promise<string> {
   const times = [];
   for (let key = 0; key < KEYS; key++) {
     await page.keyboard.press("Shift+ArrowLeft");
-    await page.waitForTimeout(KEY_INTERVAL_MS);
     const timer = await page.evaluateHandle(() => {
       let pressed = 0;
       addEventListener("keydown", ({ timeStamp }) => (pressed = timeStamp), { once: true, capture: true });
       const painted = new Promise<number>((resolve) => {
         const observer = new MutationObserver((changes) => {
-          if (!changes.some(({ target }) => (target as Element).matches(".drawing, .stage"))) return;
+          if (!changes.some(({ target }) => target.parentElement?.closest(".drawing"))) return;
           observer.disconnect();
           // A task that a frame's callback posts runs once that frame has been painted.
           requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - pressed)));
         });
-        observer.observe(document.body, { childList: true, subtree: true });
+        observer.observe(document.body, { childList: true, attributes: true, characterData: true, subtree: true });
       });
       return { painted };
     });
+    // Asked for ahead of the key, or the asking would be timed too.
+    const time = timer.evaluate(({ painted }) => painted);
+    await page.waitForTimeout(KEY_INTERVAL_MS);
     await page.keyboard.press(key % 2 ? "1" : "2");
-    times.push(await timer.evaluate(({ painted }) => painted));
+    times.push(await time);
   }
   return `median ${quantile(times, 0.5)}, 95th percentile ${quantile(times, 0.95)}`;
 }

@@ -18,6 +18,7 @@ extern "C" {
     #[wasm_bindgen(js_name = tellFailure)]
     pub fn tell_failure(message: &str);
 
+    pub fn draw(host: &Element, markup: &str);
     #[wasm_bindgen(js_name = createEditor)]
     pub fn create_editor(parent: &Element, edit: &JsValue, select: &JsValue) -> Editor;
 

@@ -1,6 +1,7 @@
 // What the page's Rust calls as `warplens.*` (see web/src/bridge.rs). It runs before the page's
 // wasm has arrived, so the worker starts alongside.
 
+import { draw } from "./drawing.ts";
 import type { Editor, EditorEvents, Shown } from "./editor.ts";
 import { readFiles, savePng, saveText } from "./files.ts";
 import { connectHost, tellFailure, tellLink, tellResult } from "./host.ts";
@@ -65,6 +66,7 @@ Object.assign(globalThis, {
     connectWorker,
     // The bytes are a view of wasm memory, which is about to be reused.
     ask: (question: Uint8Array) => supervisor.ask(question.slice()),
+    draw,
     createEditor,
     fetchLessons: async (): Promise<unknown> => (await fetch(ASSETS.lessons)).json(),
     copy: async (text: string) => navigator.clipboard.writeText(text),

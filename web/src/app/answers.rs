@@ -56,6 +56,7 @@ impl App {
         } else if is_waiting
             || awaits_lesson
             || self.keeping.is_opening()
+            || self.keeping.is_unwritten()
             || answers.activity.is_some()
         {
             "working"

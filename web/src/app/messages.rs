@@ -1,6 +1,6 @@
 //! All that can happen to the page.
 
-use warplens_view::{Answer, Mode, Moment, Patch, ShareOptions, Span, SweepOptions, View};
+use warplens_view::{Mode, Moment, Patch, ShareOptions, Span, SweepOptions, View};
 use wasm_bindgen::JsValue;
 use web_sys::FileList;
 
@@ -66,7 +66,8 @@ pub enum Msg {
     Lesson(Option<(String, u32)>),
     Guess(Option<String>),
 
-    Answer(Box<Answer>),
+    /// An encoded `Answer`.
+    Answer(Vec<u8>),
     Restarted(Option<String>),
 }
 

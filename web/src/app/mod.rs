@@ -13,7 +13,7 @@ use gloo::{
 };
 use js_sys::Promise;
 use warplens_view::{
-    Ask, Form, Mode, Moment, Opening, Query, ShareOptions, Span, View, encode, field,
+    Ask, Form, Mode, Moment, Opening, Query, ShareOptions, Span, View, decode, encode, field,
 };
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
@@ -118,9 +118,8 @@ impl Component for App {
 
     fn update(&mut self, _: &Context<Self>, message: Msg) -> bool {
         let is_same_lane = matches!(&message, Msg::Lane(lane) if *lane == self.lane);
-        let shows = !is_same_lane && !matches!(message, Msg::Persist);
         self.handle(message);
-        shows
+        !is_same_lane
     }
 
     fn view(&self, _: &Context<Self>) -> Html {
@@ -240,7 +239,7 @@ impl App {
             Msg::Lesson(part) => self.go_to_lesson(part),
             Msg::Guess(choice) => self.guess(choice),
 
-            Msg::Answer(answer) => self.receive(*answer),
+            Msg::Answer(bytes) => decode(&bytes).into_iter().for_each(|it| self.receive(it)),
             Msg::Restarted(crash) => self.recover(crash),
         }
     }

@@ -14,6 +14,8 @@ use crate::{
 
 /// As for a scenario file. The simulator has its own, lower limit on source.
 const MOST_FILE_BYTES: u32 = 16 << 20;
+/// A change of address keeps the browser busy, so it waits for the picture to be painted.
+const AFTER_PAINT_MS: u32 = 30;
 
 #[derive(Default)]
 pub struct Keeping {
@@ -35,6 +37,10 @@ pub struct Keeping {
 impl Keeping {
     pub fn is_opening(&self) -> bool {
         self.opening.is_some()
+    }
+
+    pub fn is_unwritten(&self) -> bool {
+        self.unwritten.is_some()
     }
 
     pub fn cancel_opening(&mut self) {
@@ -233,8 +239,8 @@ impl App {
             self.persist_soon();
         }
         self.answers.link = Some(link);
-        if self.keeping.throttle.admit() {
-            self.persist();
+        if self.keeping.unwritten.is_some() && self.keeping.throttle.admit() {
+            self.keeping.unwritten = Some(self.later(AFTER_PAINT_MS, Msg::Persist));
         }
     }
 

@@ -5,7 +5,6 @@ use gloo::{
     utils::window,
 };
 use js_sys::Uint8Array;
-use warplens_view::decode;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{DragEvent, Event, FileList};
 use yew::html::Scope;
@@ -21,7 +20,7 @@ pub fn connect(link: &Scope<App>, look: &Look) {
         })
     };
     bridge::connect_worker(
-        sender(|bytes| Some(Msg::Answer(decode(&bytes.unchecked_into::<Uint8Array>().to_vec())?))),
+        sender(|bytes| Some(Msg::Answer(bytes.unchecked_into::<Uint8Array>().to_vec()))),
         sender(|crash| Some(Msg::Restarted(crash.as_string()))),
         sender(|cause| {
             let cause = cause.as_string()?;

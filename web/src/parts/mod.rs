@@ -2,6 +2,7 @@
 
 mod code;
 mod dialogs;
+mod drawing;
 mod editor;
 mod embed;
 mod expression;

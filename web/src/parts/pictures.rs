@@ -3,7 +3,10 @@
 use warplens_view::{Moment, Picture};
 use yew::prelude::*;
 
-use super::widgets::{block, drawing, group, prose, send, text, when};
+use super::{
+    drawing::drawing,
+    widgets::{block, group, prose, send, text, when},
+};
 use crate::{
     app::{App, Msg},
     lanes::{after_key, attribute_at},

@@ -4,6 +4,7 @@ use warplens_view::{Table, Tone};
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
+use super::drawing::drawing;
 use crate::app::{App, Msg};
 
 pub fn send<E: 'static>(app: &App, message: Msg) -> Callback<E> {
@@ -275,11 +276,6 @@ pub fn tone_class(tone: Tone) -> &'static str {
         Tone::Warning => "warning",
         Tone::Error => "error",
     }
-}
-
-/// Markup that the drawing code made, with the user's text already escaped.
-pub fn drawing(svg: &str) -> Html {
-    when(!svg.is_empty(), &|| Html::from_html_unchecked(svg.to_owned().into()))
 }
 
 /// A region that may scroll, which the keyboard must be able to reach.

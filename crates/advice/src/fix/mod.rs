@@ -62,12 +62,12 @@ impl FixSearch {
             if let Some((best, others)) = advice.fixes.split_first() {
                 (finding.fix, finding.other_fixes) = (Some(best.clone()), others.into());
             }
-            if !advice.remark.is_empty() && report.summary.contains(&finding.message) {
-                let mut longer = finding.message.clone();
-                append(&mut longer, &advice.remark);
-                report.summary = report.summary.replacen(&finding.message, &longer, 1);
-            }
+            let shorter = finding.message.clone();
             append(&mut finding.message, &advice.remark);
+            // The load and the store of one `+=` have the same message, and the same remark.
+            if !report.summary.contains(&finding.message) {
+                report.summary = report.summary.replacen(&shorter, &finding.message, 1);
+            }
             if advice.clears {
                 (finding.severity, finding.cure) = (Severity::Note, None);
                 finding.lesson = Some("profiler-figures".into());

@@ -78,6 +78,22 @@ fn the_least_memory_comes_first_and_padding_is_offered_too() {
 }
 
 #[test]
+fn the_summary_remarks_once_on_a_load_and_a_store_at_one_place() {
+    let source = "__global__ void sum() {
+        __shared__ float part[512];
+        for (int step = 1; step < 256; step *= 2) {
+            int at = 2 * step * threadIdx.x;
+            if (at < 256) part[at] += part[at + step];
+            __syncthreads();
+        }
+    }";
+    let mut scenario = Scenario::cuda(source);
+    scenario.block = Some([256, 1, 1]);
+    let summary = scenario.report().summary;
+    assert_eq!(summary.matches("As compiled").count(), 1, "{summary}");
+}
+
+#[test]
 fn a_conflict_that_the_compiler_removes_is_said_so_and_gets_no_fix() {
     let launch = measured("matmul_patches");
     let report = launch.scenario.report();
