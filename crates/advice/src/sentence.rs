@@ -99,6 +99,9 @@ fn why_ideal(access: &Access) -> &'static str {
         Space::Shared if access.gpu.device.banking == Banking::Tesla => {
             "CC 1.x serves each half-warp (16 lanes) in a pass of its own."
         }
+        Space::Shared if access.gpu.device.has_bank_modes() => {
+            "Kepler's banks are 8 bytes wide, and none is asked for more than it can give at once."
+        }
         Space::Shared => "No bank is asked for more than it can give at once.",
         Space::Constant => "The lanes read one address, which is broadcast.",
         Space::Local => "Local memory interleaves the threads' words, so equal indices coalesce.",

@@ -75,7 +75,9 @@ fn too_far(scenario: &Scenario, report: &Report) -> Option<Finding> {
 }
 
 fn summary(scenario: &Scenario, report: &Report) -> String {
+    let has_error = report.findings.iter().any(|it| it.severity == Severity::Error);
     let mut summary = match (&scenario.program, report.sites.first()) {
+        (Program::Cuda(_), _) if has_error => of_kernel(report),
         (_, None) if report.complete => "No thread accesses memory.".into(),
         (_, None) => "No thread has accessed memory yet.".into(),
         (Program::Cuda(_), _) => of_kernel(report),
@@ -144,6 +146,8 @@ fn of_kernel(report: &Report) -> String {
                 finding.message
             )
         }
+        // Beside an error, the figures of a kernel that wastes nothing would only distract.
+        None if !summary.is_empty() => "No access is wasteful.".into(),
         None => all_ideal(report),
     };
     append(&mut summary, &sentence);
@@ -156,11 +160,15 @@ fn all_ideal(report: &Report) -> String {
     global.add(&totals.global_store, 1);
     global.add(&totals.global_atomic, 1);
     shared.add(&totals.shared_store, 1);
-    let mut sentence = String::from("No access is wasteful.");
+    let is_unfilled = report.findings.iter().any(|it| it.kind == Kind::UnfilledData);
+    let proviso = if is_unfilled { " while unfilled data reads as zeros" } else { "" };
+    let mut sentence = format!("No access is wasteful{proviso}.");
     if global.requests > 0 {
         let (moved, used) = (count(global.bytes_moved, "byte"), number(global.bytes_used));
         let efficiency = percent(global.bytes_used, global.bytes_moved);
-        sentence += &format!(" Global memory moves {moved} for {used} used ({efficiency}).");
+        let is_short = global.bytes_used < global.bytes_moved;
+        let why = if is_short { ", since it comes only in whole transactions" } else { "" };
+        sentence += &format!(" Global memory moves {moved} for {used} used ({efficiency}){why}.");
     }
     if shared.requests > 0 {
         let wavefronts = count(shared.wavefronts, "wavefront");

@@ -111,7 +111,9 @@ fn strided(access: &Access, step: i64) -> Cause {
     let (apart, banks) = (access.distance(step), banks_hit(access));
     if access.request.op.matrices().is_some() {
         let why = format!(
-            "The 8 rows of each matrix are read together. They are {apart} apart, so they {banks}."
+            "The 8 rows of each matrix are read together. They are {apart} apart, so {} of them \
+             need the same banks.",
+            access.bank_cost().degree
         );
         let cure = "Swizzle the 16-byte pieces of each row, or pad each row by 16 bytes.";
         return conflict("column-walk", "ldmatrix-swizzle", why, cure);

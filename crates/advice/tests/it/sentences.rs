@@ -53,6 +53,26 @@ fn extreme_and_empty_requests_have_a_sentence() {
     }
 }
 
+#[test]
+fn a_kernel_that_wastes_nothing_is_not_praised_blindly() {
+    let summary = |body: &str| {
+        let source = format!("__global__ void k(int* a, int* at) {{ {body} }}");
+        Scenario::cuda(&source).launch([1, 1], [64, 1]).report().summary
+    };
+    assert!(summary("if (threadIdx.x == 0) *a = 1;").ends_with("only in whole transactions."));
+    assert!(summary("a[threadIdx.x] = 1;").ends_with("(100%)."));
+    assert!(summary("int x = a[at[threadIdx.x]];").contains("while unfilled data reads as zeros"));
+    let divergent = summary("if (threadIdx.x < 32) __syncthreads(); else __syncthreads();");
+    assert!(divergent.contains("waits at the barrier"), "{divergent}");
+}
+
+#[test]
+fn the_rows_of_ldmatrix_are_counted_by_matrix() {
+    let scenario = shared("lane % 16 * 64 + lane / 16 * 8", "half");
+    let summary = scenario.expression(|it| it.op = Op::LdmatrixX4).report().summary;
+    assert!(summary.contains("so 8 of them need the same banks"), "{summary}");
+}
+
 /// Each row that names a counter ends at what the H100 counted.
 #[test]
 fn the_arithmetic_leads_to_the_profilers_figure() {

@@ -59,7 +59,7 @@ impl Shape {
     }
 
     pub fn caption(self, array: Option<&Array>) -> String {
-        let name = array.map_or("Shared memory".into(), array_name);
+        let name = array.map_or("Shared memory".into(), |it| format!("Array {}", array_name(it)));
         let how = self.origin;
         format!(
             "{name} in rows of {} bytes{how}; a cell is {}",

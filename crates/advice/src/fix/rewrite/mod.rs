@@ -98,7 +98,7 @@ pub fn title(scenario: &Scenario, target: &Target, layout: &Layout) -> String {
                 Some(Skew { period, gap }) => {
                     format!("leave {gap} bytes free after every {period}")
                 }
-                None => format!("apply {}", terms.collect::<Vec<_>>().join(" and ")),
+                None => format!("use {}", terms.collect::<Vec<_>>().join(" and ")),
             };
         }
         _ => "the index",
