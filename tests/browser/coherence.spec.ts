@@ -14,7 +14,7 @@ test("one steps to a stale read, applies a cure, and sees it go", async ({ page,
   await expect(page.locator(".stdout")).toHaveText("got 0");
   await playground.click("Jump to the first stale read");
   await expect(page.locator(".current-line")).toContainText("*data");
-  await expect(page.locator("[data-picture=timeline]")).toContainText("Lane 0 is given an old value");
+  await expect(page.locator("[data-picture=timeline]")).toContainText("stale in lane 0");
   const stale = page.locator(".copy[data-state=stale]");
   await expect(stale).toHaveCount(1);
 

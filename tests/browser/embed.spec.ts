@@ -47,6 +47,11 @@ test("two lines of HTML give a live figure, which asks no third origin for anyth
   expect(strays).toEqual([]);
 });
 
+test("without the summary, a finding says what was found", async ({ page, host }) => {
+  await page.goto(host.page(`${host.script}<warp-lens lesson="stale-reads"></warp-lens>`));
+  await expect(inside(figureOf(page)).locator(".finding[data-kind=race]")).toContainText("Nothing orders the two");
+});
+
 test("changed attributes give the command line's report, and no history", async ({ page, host }) => {
   await page.goto(host.page(host.script + misaligned));
   const figure = figureOf(page);

@@ -37,6 +37,30 @@ test("an error in an expression is underlined in place", async ({ page, playgrou
   await expect(page.locator(".outcome[inert] .transaction")).toHaveCount(2);
 });
 
+test("an error does not move the last results", async ({ page, playground }) => {
+  await playground.open();
+  const before = await page.locator(".stage").boundingBox();
+  await playground.fill("Index expression", "idx +");
+  await expect(page.locator(".remark")).toBeVisible();
+  expect(await page.locator(".stage").boundingBox()).toEqual(before);
+});
+
+test("a statement typed as an index is offered as a kernel", async ({ page, playground }) => {
+  await playground.open();
+  await playground.fill("Index expression", "out[idx] = in[idx] + in[idx + 1]");
+  await expect(playground.problems).toContainText("only the index");
+  await playground.click("Run it as a kernel");
+  await expect(playground.summary).toContainText("in[idx + 1]");
+  await expect(page.locator(".finding[data-kind=misaligned]")).toBeVisible();
+});
+
+test("a link's bad contents are named, and their field is in reach", async ({ playground }) => {
+  await playground.open({ source: good, fill: "a=(" });
+  await expect(playground.problems).toContainText("fill a");
+  await playground.fill("Contents of a", "i");
+  await expect(playground.problems).toHaveCount(0);
+});
+
 test("a block too large for the device is refused at its field", async ({ playground }) => {
   await playground.open({ expr: "idx", block: "1024", arch: "fermi" });
   await playground.click("CC 1.2/1.3");

@@ -40,6 +40,40 @@ test("a click on a sweep's point opens that value on that device", async ({ page
   await expect(playground.transactions).toHaveCount(32);
 });
 
+test("a sweep's points are read and opened by keyboard", async ({ page, playground }) => {
+  await playground.open({ expr: "idx * stride", arch: "fermi" });
+  await playground.click("Sweep");
+  await playground.fill("Values", "1..4");
+  await playground.button("Save sweep as PNG").focus();
+  const readout = page.locator(".lane-readout");
+  for (const [key, words] of [
+    ["Tab", "CC 1.1, stride = 1: 100"],
+    ["End", "CC 1.1, stride = 4: 12.5"],
+    ["ArrowUp", "Hopper, stride = 4: 25"],
+    ["ArrowDown", "CC 1.1, stride = 4: 12.5"],
+    ["ArrowDown", "CC 1.3, stride = 4: 25"],
+    ["ArrowLeft", "CC 1.3, stride = 3: 33.3"],
+  ] as const) {
+    await page.keyboard.press(key);
+    await expect(readout).toHaveText(words);
+  }
+  await expect(page.locator(".point.lit")).toHaveAttribute("data-x", "3");
+  await page.keyboard.press("Enter");
+  await expect(playground.field("stride")).toHaveValue("3");
+  await expect(playground.button("CC 1.2/1.3")).toHaveAttribute("aria-pressed", "true");
+  await expect(playground.button("Undo")).toBeFocused();
+  await expect(readout).toBeEmpty();
+});
+
+test("neither the gutter nor the accesses give a prediction away", async ({ page, playground }) => {
+  await playground.open("lesson=stale-reads&part=4");
+  await expect(playground.editor).toContainText("atomicExch");
+  await expect(page.locator(".badge, .mark.error")).toHaveCount(0);
+  await playground.click("Skip the question");
+  await expect(page.locator(".mark.error").first()).toBeVisible();
+  await expect(page.locator(".site").first()).toBeVisible();
+});
+
 test("a lesson asks before it shows, and the address follows it", async ({ page, playground }) => {
   await playground.open();
   await playground.click("Lessons");

@@ -2,7 +2,8 @@
 
 use alloc::{boxed::Box, format, string::String, vec::Vec};
 
-use warplens_model::{Metric, Sweep};
+use warplens_hardware::WARP;
+use warplens_model::{Metric, Point, Series, Sweep};
 
 use crate::caches::rows::COLOURS;
 use crate::canvas::{Canvas, Rect};
@@ -84,6 +85,11 @@ pub fn sweep(sweep: &Sweep, metric: Metric, width: u32) -> Picture {
     canvas.finish("sweep", title, &caption, area.bottom() + 36.0)
 }
 
+pub fn describe_point(sweep: &Sweep, series: &Series, point: &Point, metric: Metric) -> String {
+    let figure = point.get(metric).map_or("no figure".into(), short);
+    format!("{}, {} = {}: {figure}", series.label, sweep.parameter, point.value)
+}
+
 struct Measurements {
     /// The line that it is to be read against, whose colour and marker it takes.
     line: usize,
@@ -160,20 +166,19 @@ impl Plot {
 
     fn line(&self, canvas: &mut Canvas, sweep: &Sweep, n: usize, metric: Metric, size: f64) {
         let series = &sweep.series[n];
-        let place =
-            |point: &warplens_model::Point| Some((self.x(point.value), self.y(point.get(metric)?)));
+        let place = |point: &Point| Some((self.x(point.value), self.y(point.get(metric)?)));
         let places: Vec<_> = series.points.iter().map(place).collect();
         for run in places.split(Option::is_none).filter(|run| run.len() > 1) {
             let run: Vec<_> = run.iter().flatten().copied().collect();
             canvas.polyline(&format!("series c{} d{}", n as u64 % COLOURS, n % 3), &run);
         }
         for (index, (point, place)) in series.points.iter().zip(places).enumerate() {
-            let (Some((x, y)), Some(height)) = (place, point.get(metric)) else { continue };
+            let Some((x, y)) = place else { continue };
             let (value, arch) = (point.value, Escaped(&series.arch));
-            let tip = format!("{}, {} = {value}: {}", series.label, sweep.parameter, short(height));
-            let data =
-                format_args!("data-point=\"{n},{index}\" data-x=\"{value}\" data-arch=\"{arch}\"");
-            canvas.open("point", data, &tip);
+            // Points are lit as lanes are, and so are numbered after them.
+            let lane = WARP + index * sweep.series.len() + n;
+            let data = format_args!("data-lane=\"{lane}\" data-x=\"{value}\" data-arch=\"{arch}\"");
+            canvas.open("point", data, &describe_point(sweep, series, point, metric));
             canvas.rounded("target", Rect::new(x - 7.0, y - 7.0, 14.0, 14.0), 7.0);
             marker(canvas, "marker", n, (x, y), size);
             canvas.close();

@@ -71,7 +71,7 @@ impl Camera {
             _ => {}
         }
         let has_timeline = query.views.contains(&View::Timeline);
-        if exact.is_none() && !has_timeline && !query.views.contains(&View::Caches) {
+        if exact.is_none() && !has_timeline && !has_caches(query, &shown.report) {
             return Some(Shot { notice: notice.into(), ..sketch(query, run, shown, "") });
         }
         // The caches have most to show when a read goes stale, or else when all have been made.
@@ -88,7 +88,7 @@ impl Camera {
             studio.at_site()
         };
         shot.notice = notice.into();
-        if query.views.contains(&View::Caches) {
+        if has_caches(query, &shown.report) {
             let context = match step {
                 0 => "before the first step".into(),
                 _ if Some(step) == first_stale(report) => {
@@ -105,7 +105,7 @@ impl Camera {
             shot.pictures.insert(at, Picture { context, svg, lanes, ..picture(View::Caches) });
         }
         if has_timeline {
-            shot.pictures.push(studio.timeline(replay, &frame, step));
+            shot.pictures.push(studio.timeline(replay, step));
             shot.ready = ready(replay, &frame, step);
         }
         Some(shot)
@@ -115,10 +115,16 @@ impl Camera {
 /// What can be drawn from the report alone. The caches' place is kept with `excuse`.
 pub fn sketch(query: &Query, run: &Run, shown: &Shown, excuse: &str) -> Shot {
     let mut shot = Studio::new(query, run, shown).at_site();
-    if query.views.contains(&View::Caches) {
+    if has_caches(query, &shown.report) {
         shot.pictures.push(Picture { sentence: excuse.into(), ..picture(View::Caches) });
     }
     shot
+}
+
+/// Among other pictures they are left out if nothing can ever be in them.
+fn has_caches(query: &Query, report: &Report) -> bool {
+    let is_idle = report.sites.iter().all(|site| site.space == Space::Shared);
+    query.views.contains(&View::Caches) && !(is_idle && query.views.contains(&View::Banks))
 }
 
 fn picture(view: View) -> Picture {
@@ -265,35 +271,26 @@ impl<'a> Studio<'a> {
         (0..WARP as u32).map(|lane| draw::describe_lane(&self.scene, access, lane)).collect()
     }
 
-    fn timeline(&self, replay: &mut Replay, frame: &Frame, step: u64) -> Picture {
+    fn timeline(&self, replay: &mut Replay, step: u64) -> Picture {
         // It turns a page at a time, so that its events stay under the pointer.
         let capacity = draw::timeline_capacity(self.scene.width).max(1);
         let first = step.saturating_sub(1) / capacity as u64 * capacity as u64 + 1;
         let svg = draw::timeline(&self.scene, &replay.events(first, capacity), step).inline();
-        let sentence = frame.event.as_ref().map(|event| self.narrate(event)).unwrap_or_default();
-        Picture { sentence, svg, ..picture(View::Timeline) }
+        Picture { svg, ..picture(View::Timeline) }
     }
 
+    /// A step that is no request.
     fn narrate(&self, event: &Event) -> String {
         let Event { step, block, warp, sm, .. } = event;
-        let object =
-            self.site(event.site).map_or("the array".into(), |site| format!("`{}`", site.text));
         let action = match event.kind {
-            EventKind::Request if event.op.writes(event.space) => format!("writes {object}"),
-            EventKind::Request => format!("reads {object}"),
-            EventKind::Barrier => "arrives at its block's barrier".into(),
-            EventKind::GridBarrier => "arrives at the grid's barrier".into(),
-            _ => "passes a fence".into(),
+            EventKind::Barrier => "arrives at its block's barrier",
+            EventKind::GridBarrier => "arrives at the grid's barrier",
+            _ => "passes a fence",
         };
         let line =
             if self.is_kernel() { format!(" at line {}", event.place.line) } else { String::new() };
-        let stale = match event.stale_lanes.count_ones() {
-            0 => String::new(),
-            1 => format!(" Lane {} is given an old value.", event.stale_lanes.trailing_zeros()),
-            lanes => format!(" {lanes} lanes are given old values."),
-        };
         format!(
-            "Step {}: warp {warp} of block {block}, on SM {sm}, {action}{line}.{stale}",
+            "Step {}: warp {warp} of block {block}, on SM {sm}, {action}{line}.",
             grouped(*step)
         )
     }

@@ -81,15 +81,23 @@ pub fn text_at<'a>(form: &'a Form, field: &str, place: &Place) -> &'a str {
 
 pub fn problems(form: &Form, failure: &Failure) -> Vec<Problem> {
     let family = if form.mode() == Mode::Kernel { field::DEFINE } else { field::ARG };
-    let problem = |problem: &warplens_model::Problem| Problem {
-        span: span(form, &problem.place),
-        message: sentence(&problem.message),
-        hint: problem.hint.as_deref().map(sentence).unwrap_or_default(),
-        missing: match &problem.undefined {
-            Some(name) => Some(field::named(family, name)),
-            // The simulator places this at the launch, but the form is where to mend it.
-            None => problem.message.starts_with("a block of").then(|| field::BLOCK.into()),
-        },
+    let problem = |problem: &warplens_model::Problem| {
+        let mut span = span(form, &problem.place);
+        // The simulator places a bad size at the launch, but the form is where to mend it.
+        let size = problem.message.strip_prefix("a ").and_then(|rest| rest.split_once(" of "));
+        let size = size.map(|it| it.0).filter(|it| [field::GRID, field::BLOCK].contains(it));
+        if let Some(size) = size.filter(|_| form.mode() != Mode::Kernel) {
+            span.field = size.into();
+        }
+        // The page names the field.
+        let cause = problem.message.strip_prefix("option `").and_then(|it| it.split_once("`: "));
+        let missing = problem.undefined.as_ref().map(|name| field::named(family, name));
+        Problem {
+            span,
+            message: sentence(cause.map_or(&problem.message, |(_, cause)| cause)),
+            hint: problem.hint.as_deref().map(sentence).unwrap_or_default(),
+            missing: missing.or(size.map(String::from)),
+        }
     };
     failure.errors.iter().map(problem).collect()
 }

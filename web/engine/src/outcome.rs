@@ -7,11 +7,12 @@ use warplens_view::{self as view, Buffer, Form, Input, Mode, Outcome, Patch, Ton
 use crate::{
     form::{span, text_at},
     run::{Run, Shown},
-    words::{count, grouped, percent, sentence, tenths},
+    words::{count, grouped, mentions, percent, sentence, tenths, without_flags},
 };
 
 /// More than this would slow the page, and the report under Share has it all.
 const MOST_OUTPUT_BYTES: usize = 20_000;
+const THREAD_NAMES: [&str; 6] = ["idx", "tid", "lane", "warp", "threadIdx", "blockIdx"];
 
 pub fn device(gpu: &Gpu) -> view::Device {
     let device = gpu.device;
@@ -49,8 +50,9 @@ pub fn outcome(form: &Form, run: &Run, shown: &Shown) -> Outcome {
             report.findings.iter().filter(move |finding| finding.severity == severity)
         });
     Outcome {
-        summary: report.summary.clone(),
-        caveats: caveats(run, shown),
+        // The caveats tell of a sample.
+        summary: report.summary.split(" These figures are of a sample").take(1).collect(),
+        caveats: caveats(form, run, shown),
         findings: findings.map(|it| finding(form, it)).collect(),
         sites: report.ranking.iter().map(|&index| site(form, report, index)).collect(),
         kernels: report.kernels.clone(),
@@ -69,7 +71,7 @@ pub fn is_buffer(array: &model::Array) -> bool {
     !matches!(array.space, Space::Shared | Space::Local)
 }
 
-fn caveats(run: &Run, shown: &Shown) -> Vec<String> {
+fn caveats(form: &Form, run: &Run, shown: &Shown) -> Vec<String> {
     let mut caveats = Vec::new();
     if let Some(sampled) = shown.report.sampled {
         let (some, all) = (grouped(sampled.blocks_run), count(sampled.blocks_total, "block"));
@@ -80,8 +82,19 @@ fn caveats(run: &Run, shown: &Shown) -> Vec<String> {
         _ if shown.simulation.is_none() => {
             caveats.push("Not complete: these are the figures so far.".into())
         }
-        Some(why) => caveats.push(sentence(&format!("Not complete: {why}"))),
+        Some(why) if shown.report.summary.contains(why) => {
+            caveats.push("Not complete: the run cannot go on.".into())
+        }
+        Some(why) => caveats.push(format!("Not complete. {}", without_flags(why))),
         None => {}
+    }
+    // Whoever types `row * n + col` means the thread's row and column.
+    let has_sliders = !shown.scenario.args.is_empty();
+    let varies = |name: &&str| mentions(form.text(field::INDEX), name);
+    if form.mode() == Mode::Expression && has_sliders && !THREAD_NAMES.iter().any(varies) {
+        let words = "Every thread has the same index, since a slider has one value for them all. \
+                     Use `idx`, `lane` or `threadIdx.x` for what differs.";
+        caveats.push(words.into());
     }
     caveats
 }
@@ -101,7 +114,7 @@ fn finding(form: &Form, finding: &model::Finding) -> view::Finding {
         span: span(form, &finding.place),
         other: finding.other.as_ref().map(|other| span(form, other)),
         message: sentence(&finding.message),
-        cure: finding.cure.as_deref().map(sentence).unwrap_or_default(),
+        cure: finding.cure.as_deref().map(without_flags).unwrap_or_default(),
         lesson: finding.lesson.clone().unwrap_or_default(),
         site: finding.site,
         step: finding.step,

@@ -106,11 +106,21 @@ fn plot(sweep: &warplens_model::Sweep, query: &Query, study: &mut Study) {
     let metric = wanted.unwrap_or_else(|| sweep.metric());
     let choices = Metric::ALL.map(|metric| metric.label().into()).into();
     study.metrics = Menu { chosen: metric.label().into(), choices };
+    let mut lanes = Vec::new();
+    for (at, point) in sweep.series.iter().take(1).flat_map(|it| &it.points).enumerate() {
+        study.values.push(point.value.to_string());
+        for series in &sweep.series {
+            let words = |point| draw::describe_point(sweep, series, point, metric);
+            lanes.push(series.points.get(at).map(words).unwrap_or_default());
+        }
+    }
+    study.devices = sweep.series.iter().map(|series| series.arch.clone()).collect();
     study.picture = Some(Picture {
         view: View::Sweep,
         heading: format!("Sweep of {}", sweep.parameter),
-        context: "click a point to open it".into(),
+        context: "click a point to open it, or use the arrow keys and Enter".into(),
         svg: draw::sweep(sweep, metric, width(query)).inline(),
+        lanes,
         ..Picture::default()
     });
     if sweep.parameter == "block.x" && query.form.get(field::INDEX).is_some() {

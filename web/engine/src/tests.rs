@@ -34,7 +34,9 @@ fn every_starter_runs_and_its_words_come_with_its_pictures() {
         let updates = answer(Form::starter(mode));
         assert_eq!(updates[0].problems, Some(Vec::new()));
         assert!(updates[0].outcome.is_some());
-        assert_eq!(updates[0].shot.as_ref().unwrap().pictures.len(), 3);
+        // The offsets are in shared memory, which leaves the caches empty.
+        let pictures = if mode == Mode::Lanes { 2 } else { 3 };
+        assert_eq!(updates[0].shot.as_ref().unwrap().pictures.len(), pictures);
         assert_eq!(updates.last().unwrap().activity, None);
     }
 }
@@ -65,6 +67,32 @@ fn a_problem_names_its_field_and_counts_characters() {
 }
 
 #[test]
+fn a_problem_is_worded_for_the_page() {
+    let problem = |fields| answer(Form::new(fields)).remove(0).problems.unwrap().remove(0);
+    assert_eq!(problem(&[("expr", "idx"), ("grid", "0")]).span.field, "grid");
+    assert!(problem(&[("expr", "idx"), ("grid", "x")]).message.starts_with("Expected"));
+    assert!(problem(&[("expr", "threadidx.x")]).hint.ends_with('?'));
+}
+
+#[test]
+fn advice_names_the_pages_controls_and_no_flag() {
+    let source = "__global__ void f(int* a, int* at) { for (;;) a[*at] += 1; }
+                  __global__ void g() {}";
+    let updates = answer(Form::new(&[("source", source), ("max-instructions", "5000")]));
+    let outcome = updates.into_iter().filter_map(|update| update.outcome).next_back().unwrap();
+    let words = format!("{:?} {:?}", outcome.caveats, outcome.findings);
+    for place in ["“Device and schedule”", "“Launch”", "“Buffers and their contents”"] {
+        assert!(words.contains(place) && !words.contains("--"), "{words}");
+    }
+}
+
+#[test]
+fn an_index_made_only_of_sliders_gets_a_caveat() {
+    let caveats = |index| answer(Form::new(&[("expr", index)])).remove(0).outcome.unwrap().caveats;
+    assert_eq!(["row * n + col", "idx * n", "0"].map(|index| caveats(index).len()), [1, 0, 0]);
+}
+
+#[test]
 fn a_large_launch_is_sampled_first_and_ends_whole() {
     let source =
         "__global__ void k(int* a, int n) { for (int x = 0; x < n; x++) if (x == 7) *a = 1; }";
@@ -76,6 +104,7 @@ fn a_large_launch_is_sampled_first_and_ends_whole() {
     ]));
     let outcomes: Vec<_> = updates.iter().filter_map(|update| update.outcome.as_ref()).collect();
     assert!(outcomes[0].caveats[0].starts_with("A sample: 2 of 600 blocks"));
+    assert!(!outcomes[0].summary.contains("sample"));
     let last = outcomes.last().unwrap();
     assert_eq!((last.caveats.len(), last.steps), (0, 600));
 }

@@ -27,11 +27,24 @@ pub fn percent(part: u64, whole: u64) -> String {
     if whole == 0 { "–".into() } else { tenths(100.0 * part as f64 / whole as f64) + "%" }
 }
 
-/// With a capital letter and a full stop.
+/// With a capital letter and a full stop, unless it is a question.
 pub fn sentence(words: &str) -> String {
-    let mut text = words.trim_end_matches('.').to_owned() + ".";
+    let stop = if words.ends_with('?') { "" } else { "." };
+    let mut text = words.trim_end_matches('.').to_owned() + stop;
     text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
     text
+}
+
+/// The simulator's advice names flags of the command line. This names the page's controls.
+pub fn without_flags(words: &str) -> String {
+    const PLACES: [(&str, &str); 4] = [
+        ("; --max-instructions ", ". Raise it under “Device and schedule”."),
+        ("; --max-", ". The command line can raise it."),
+        (" (--kernel)", " under “Launch”."),
+        (" (--fill ", ", under “Buffers and their contents”."),
+    ];
+    let named = PLACES.iter().find_map(|(flag, place)| Some([words.split_once(flag)?.0, place]));
+    sentence(&named.unwrap_or([words, ""]).concat())
 }
 
 /// Whether a name occurs in the text as a whole word.

@@ -7,6 +7,7 @@ use yew::prelude::*;
 use super::{
     editor::{Editor, Mark, Shown},
     findings::{place, problems},
+    lesson::is_veiled,
     widgets::{
         Icon, block, disclosure, element, group, icon_button, segmented, setting, text, toggle,
         tone_class, when,
@@ -92,7 +93,7 @@ fn marks(app: &App) -> Vec<Mark> {
     for problem in &answers.problems {
         mark(&problem.span, "error", &problem.message, "!", None, false);
     }
-    if answers.problems.is_empty() {
+    if answers.problems.is_empty() && !is_veiled(app) {
         for finding in answers.outcome.findings.iter().filter(|it| it.tone == Tone::Error) {
             for span in [&finding.span].into_iter().chain(&finding.other) {
                 mark(span, "error", &finding.message, "!", finding.site, false);
@@ -119,6 +120,10 @@ fn badge(site: &Site) -> &str {
 }
 
 pub fn accesses(app: &App) -> Html {
+    let is_compiled = app.form().text(field::ACCESSES) == "compiled";
+    if is_veiled(app) || app.answers.outcome.sites.is_empty() && !is_compiled {
+        return Html::default();
+    }
     let chosen = app.answers.shot.pick.map(|pick| pick.site);
     let row = |site: &Site| {
         let merged: Vec<&str> = site.merged.iter().map(|(_, text)| text.as_str()).collect();
@@ -145,7 +150,6 @@ pub fn accesses(app: &App) -> Html {
         let summary = format!("{} more", sites.len() - SITES_IN_VIEW);
         disclosure(&summary, false, vec![block("sites", rest.clone()), unlisted.clone()])
     });
-    let is_compiled = app.form().text(field::ACCESSES) == "compiled";
     let counted = vec![
         ("As written", !is_compiled, setting(field::ACCESSES, "")),
         ("As compiled", is_compiled, setting(field::ACCESSES, "compiled")),

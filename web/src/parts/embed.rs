@@ -30,13 +30,14 @@ pub fn layout(app: &App) -> Html {
         .iter()
         .any(|it| it.tone == Tone::Error || is_kernel && !it.fixes.is_empty());
     let has_steps = look.has_control("steps", is_kernel || app.views().contains(&View::Timeline));
+    let has_summary = look.has_view("summary", app.player.is_none());
     // The picture comes before all that may wait, so that it is in the first 480 pixels.
     let results = vec![
-        when(look.has_view("summary", app.player.is_none()), &|| results::summary(app)),
+        when(has_summary, &|| results::summary(app)),
         when(look.has_view("summary", true), &|| results::stdout(app)),
         when(has_steps, &|| transport(app)),
         results::stage(app, vec![figures(app), studies::all(app)]),
-        when(look.has_view("findings", has_news), &|| findings(app)),
+        when(look.has_view("findings", has_news), &|| findings(app, has_summary)),
     ];
     html! {
         <main class="embed" data-state={app.state()}>

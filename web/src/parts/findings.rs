@@ -14,6 +14,8 @@ use crate::app::{App, Msg};
 /// The pictures must not be pushed off the screen, so the rest are a click away.
 const FINDINGS_IN_VIEW: usize = 2;
 const MOST_LISTED: usize = 50;
+/// The fields in which an error is underlined. Any other is named.
+const FORMULAS: [&str; 3] = [field::INDEX, field::CONDITION, field::THEN_WRITE];
 
 /// Such as "line 3" or "tile.h, line 3". Empty outside the editor's files.
 pub fn place(span: &Span) -> String {
@@ -35,16 +37,33 @@ pub fn problems(app: &App) -> Html {
             _ if field::is_file(&span.field) => {
                 place_button(app, span, &format!("{}, column {}", place(span), span.column))
             }
-            _ => text("span", "place", &format!("column {}", span.column)),
+            _ if FORMULAS.contains(&span.field.as_str()) => {
+                text("span", "place", &format!("column {}", span.column))
+            }
+            _ => text("span", "place", &span.field.replace(':', " ")),
         };
         let first_line = element("p", "", vec![at, " ".into(), prose("span", "", message)]);
-        block("problem", vec![first_line, prose("p", "hint", hint)])
+        let index = app.form().text(field::INDEX);
+        let hint = match span.field == field::INDEX && index.contains('[') {
+            true => whole_access(app, index),
+            false => prose("p", "hint", hint),
+        };
+        block("problem", vec![first_line, hint])
     };
     let problems: Html = app.answers.problems.iter().take(MOST_LISTED).map(problem).collect();
     html! { <><div class="problems" role="alert">{problems}</div>{constants(app)}</> }
 }
 
-pub fn findings(app: &App) -> Html {
+/// People type `in[idx + 1]`, or a whole statement, where only the index is wanted.
+fn whole_access(app: &App, code: &str) -> Html {
+    let words = "This box takes only the index, such as `idx + 1`. Named arrays need a kernel. ";
+    let statement = [code.trim_end_matches([';', ' ']), ";\n"].concat();
+    let run = || button(app, "link", "Run it as a kernel", Msg::Paste(statement.clone()));
+    element("p", "hint", vec![prose("span", "", words), when(!app.look.read_only, &run)])
+}
+
+/// What the summary has said, if it is shown, is not said again.
+pub fn findings(app: &App, has_summary: bool) -> Html {
     let all = &app.answers.outcome.findings;
     let mut offered: Vec<&Fix> = Vec::new();
     let (mut first, mut rest) = (Vec::new(), Vec::new());
@@ -52,10 +71,12 @@ pub fn findings(app: &App) -> Html {
         // All the findings on one array carry the same fix.
         let fixes: Vec<&Fix> = finding.fixes.iter().filter(|fix| !offered.contains(fix)).collect();
         offered.extend(&fixes);
-        let is_said = app.answers.outcome.summary.contains(&finding.message);
+        let is_said = has_summary && app.answers.outcome.summary.contains(&finding.message);
         let is_assumed = finding.kind == "assumption" && app.form().mode() == Mode::Kernel;
         let matters = finding.tone != Tone::Plain || is_assumed;
-        let is_in_view = !fixes.is_empty() || matters && first.len() < FINDINGS_IN_VIEW;
+        let is_the_cure = is_said && !finding.cure.is_empty();
+        let is_in_view =
+            !fixes.is_empty() || is_the_cure || matters && first.len() < FINDINGS_IN_VIEW;
         let shown = one(app, finding, &fixes, is_said && is_in_view);
         if is_in_view { &mut first } else { &mut rest }.push(shown);
     }
@@ -76,6 +97,7 @@ fn one(app: &App, finding: &Finding, fixes: &[&Fix], is_said: bool) -> Html {
         finding
             .other
             .iter()
+            .filter(|other| place(other) != place(&finding.span))
             .map(|other| place_button(app, other, &format!("and {}", place(other)))),
     );
     let show = match (finding.step, finding.site) {

@@ -15,17 +15,26 @@ const PAGE: u64 = warplens_view::INSPECTED_SCALARS;
 
 pub fn launch_form(app: &App) -> Html {
     let outcome = &app.answers.outcome;
-    let buffers = format!("Buffers and their contents ({})", outcome.buffers.len());
-    let needs_data = outcome.findings.iter().any(|finding| finding.kind == "unfilled-data");
+    let at_fault = app.answers.problems.iter().find_map(|problem| {
+        let field = &problem.span.field;
+        field.strip_prefix(field::FILL).or(field.strip_prefix(field::BUFFER))
+    });
+    let is_wanted =
+        at_fault.is_some() || outcome.findings.iter().any(|it| it.kind == "unfilled-data");
     let help = "A size is in elements, and `1024+1` starts the pointer one element in. Without one \
         a buffer has no bounds. Contents are a preset, or a C expression in the position `i`.";
     let mut rows: Vec<Html> = outcome.buffers.iter().map(|it| buffer(app, it)).collect();
+    // A link's bad size or contents may have stopped the first run, which would list the buffers.
+    if let Some(name) = at_fault.filter(|_| rows.is_empty()) {
+        rows.push(buffer(app, &Buffer { name: name.into(), element: String::new() }));
+    }
+    let (count, title) = (rows.len(), format!("Buffers and their contents ({})", rows.len()));
     rows.extend([prose("p", "muted", help), suggestions("fills", &FILLS)]);
     block(
         "stack",
         vec![
             block("stack tight", vec![text("h2", "", "Launch"), launch_fields(app)]),
-            when(!outcome.buffers.is_empty(), &|| disclosure(&buffers, needs_data, rows.clone())),
+            when(count > 0, &|| disclosure(&title, is_wanted, rows.clone())),
             machine(app),
         ],
     )
@@ -34,6 +43,7 @@ pub fn launch_form(app: &App) -> Html {
 pub fn launch_fields(app: &App) -> Html {
     let outcome = &app.answers.outcome;
     let placeholder = match outcome.launches.as_slice() {
+        [] => String::new(),
         [only] => only.clone(),
         all => format!("all {} launches in order", all.len()),
     };

@@ -29,6 +29,11 @@ pub fn gallery(app: &App) -> Html {
     }
 }
 
+/// Whether the results would give away the answer to the lesson's question.
+pub fn is_veiled(app: &App) -> bool {
+    app.player.as_ref().is_some_and(|player| player.is_veiled)
+}
+
 pub fn player(app: &App) -> Html {
     let (Some(player), Some((lesson, step))) = (&app.player, app.lesson()) else {
         return Html::default();

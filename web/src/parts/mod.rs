@@ -10,6 +10,7 @@ mod header;
 mod launch;
 mod lesson;
 mod pictures;
+mod points;
 mod results;
 mod studies;
 mod transport;

@@ -1,12 +1,13 @@
 //! The pictures, as the worker drew them.
 
-use warplens_view::{Moment, Picture};
+use warplens_view::{Moment, Picture, View};
 use yew::prelude::*;
 
 use super::widgets::{block, drawing, group, prose, send, text, when};
 use crate::{
     app::{App, Msg},
     lanes::{after_key, attribute_at},
+    parts::points,
 };
 
 pub fn all(app: &App) -> Html {
@@ -36,25 +37,33 @@ pub fn figure(app: &App, picture: &Picture) -> Html {
     }
 }
 
-/// A picture of a request is one stop for the keyboard, and the arrow keys go through its lanes.
+/// A picture is one stop for the keyboard, and the arrow keys go through its lanes or points.
 fn canvas(app: &App, picture: &Picture) -> Html {
     let (view, has_lanes) = (picture.view, !picture.lanes.is_empty());
-    let lane = app.lane.map_or(0, |(_, lane)| lane);
+    let sweep = app.answers.study(view).map(|it| (it.devices.clone(), it.values.clone()));
+    let (first, keys) = match sweep {
+        Some(_) => (points::FIRST, "a point, and Enter opens it"),
+        None => (0, "a lane"),
+    };
+    let lane = app.lane.filter(|(lit, _)| *lit == view).map_or(first, |(_, lane)| lane);
     let onmouseover = app.link.callback(move |event: MouseEvent| {
         let lane = attribute_at(&event, "data-lane").and_then(|lane| lane.parse().ok());
         Msg::Lane(lane.map(|lane| (view, lane)))
     });
     let onkeydown = app.link.batch_callback(move |event: KeyboardEvent| {
-        let next = after_key(&event.key(), lane)?;
+        let message = match &sweep {
+            Some((devices, values)) => points::after_key(devices, values, &event.key(), lane)?,
+            None => Msg::Lane(Some((view, after_key(&event.key(), lane)?))),
+        };
         event.prevent_default();
-        Some(Msg::Lane(Some((view, next))))
+        Some(message)
     });
     html! {
         <div
             class="drawing"
             role="group"
             tabindex={has_lanes.then_some("0")}
-            aria-label={has_lanes.then(|| format!("{}: arrow keys choose a lane", view.label()))}
+            aria-label={has_lanes.then(|| format!("{}: arrow keys choose {keys}", view.label()))}
             onfocus={send(app, Msg::Lane(Some((view, lane))))}
             onblur={send(app, Msg::Lane(None))}
             onmouseleave={send(app, Msg::Lane(None))}
@@ -77,7 +86,13 @@ fn chosen(event: &Event) -> Option<Msg> {
 }
 
 pub fn lane_readout(app: &App) -> Html {
-    let words = app.lane.and_then(|(view, lane)| {
+    // A picture that has gone sends no word that the pointer or the focus has left it.
+    let lit = app.lane.filter(|(view, _)| app.views().contains(view));
+    let words = lit.and_then(|(view, lane)| {
+        if view == View::Sweep {
+            let points = &app.answers.study(view)?.picture.as_ref()?.lanes;
+            return points.get(lane.checked_sub(points::FIRST)? as usize);
+        }
         let picture = app.answers.shot.pictures.iter().find(|picture| picture.view == view)?;
         picture.lanes.get(lane as usize)
     });

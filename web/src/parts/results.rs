@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::{
     findings::{findings, undo},
-    pictures, studies,
+    lesson, pictures, studies,
     transport::transport,
     widgets::{block, button, element, group, prose, scroller, table, text, toggle, toggles, when},
 };
@@ -29,7 +29,7 @@ pub fn results(app: &App) -> Html {
     ];
     let difference = app.answers.difference.as_ref().filter(|_| is_pinned);
     let parts = vec![
-        block("verdicts", vec![summary(app), findings(app), stdout(app)]),
+        block("verdicts", vec![summary(app), findings(app, true), stdout(app)]),
         difference.map(|it| block("baseline", vec![table(app, it)])).unwrap_or_default(),
         html! { <div class="tab-bar" ref={&app.tab_bar}>{bar}</div> },
         when(matches!(app.tab, Tab::Pictures | Tab::Timeline), &|| transport(app)),
@@ -40,7 +40,7 @@ pub fn results(app: &App) -> Html {
 
 /// While the form has an error, the last good results stay, dimmed and out of reach.
 pub fn outcome(app: &App, parts: Vec<Html>) -> Html {
-    let is_veiled = app.player.as_ref().is_some_and(|player| player.is_veiled);
+    let is_veiled = lesson::is_veiled(app);
     let has_error = !app.answers.problems.is_empty();
     let remark = match (is_veiled, has_error, app.answers.outcome.summary.is_empty()) {
         (true, ..) => "Make your prediction, and the results will appear here.",

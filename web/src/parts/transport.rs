@@ -24,11 +24,14 @@ pub fn transport(app: &App) -> Html {
     let slider = Entry { bounds: Some([0, last as i64]), ..Entry::new("range", "Step", &position) };
     let slide = |text: String| Msg::Moment(Moment::Step(text.parse().unwrap_or(0)));
     let stale = app.answers.outcome.first_stale;
-    let parts = vec![
-        pickers(app),
+    let scrubber = vec![
         group("buttons", "Stepping", buttons),
         slider.show(app, Box::new(slide)),
         text("span", "position", &format!("step {step} of {last}")),
+    ];
+    let parts = vec![
+        pickers(app),
+        block("scrubber", scrubber),
         stale
             .map(|at| button(app, "danger", "Jump to the first stale read", Msg::Jump(at)))
             .unwrap_or_default(),

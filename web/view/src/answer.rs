@@ -199,6 +199,9 @@ messages! {
         /// For a sweep: what can be swept and what it can be plotted against.
         pub parameters: Menu,
         pub metrics: Menu,
+        /// The sweep's lines and values. Its picture's `lanes` tell of each value on each line.
+        pub devices: Vec<String>,
+        pub values: Vec<String>,
     }
 
     #[derive(Default)]
