@@ -49,6 +49,19 @@ test("nothing sticks out of a 390 px screen", async ({ page, playground }) => {
   });
 });
 
+test("on a phone, an expression's tables are whole and a long dialog can be closed", async ({ page, playground }) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  await playground.open();
+  for (const view of ["Counters", "Compare"]) {
+    await playground.click(view);
+    const hidden = await page.locator(".scroll").evaluateAll((all) => all.map((it) => it.scrollWidth - it.clientWidth));
+    expect(Math.max(...hidden), view).toBe(0);
+  }
+  await playground.click("Lessons");
+  await page.locator(".card").last().focus();
+  await expect(playground.button("Close")).toBeInViewport();
+});
+
 test("the chosen theme is kept", async ({ page, playground }) => {
   await playground.open();
   await playground.click("Use the dark theme");

@@ -49,7 +49,18 @@ test("two lines of HTML give a live figure, which asks no third origin for anyth
 
 test("without the summary, a finding says what was found", async ({ page, host }) => {
   await page.goto(host.page(`${host.script}<warp-lens lesson="stale-reads"></warp-lens>`));
-  await expect(inside(figureOf(page)).locator(".finding[data-kind=race]")).toContainText("Nothing orders the two");
+  const race = inside(figureOf(page)).locator(".finding[data-kind=race]").first();
+  await expect(race).toContainText("Nothing orders the two");
+});
+
+test("a lane's readout does not cover its picture", async ({ page, host }) => {
+  await page.goto(host.page(host.script + misaligned));
+  const figure = inside(figureOf(page));
+  await figure.locator(".drawing").focus();
+  await expect(figure.locator(".lane-readout")).toContainText("Lane 0");
+  const readout = await figure.locator(".lane-readout").boundingBox();
+  const picture = await figure.locator(".drawing").boundingBox();
+  expect(readout && readout.y + readout.height).toBeLessThan(picture?.y ?? 0);
 });
 
 test("changed attributes give the command line's report, and no history", async ({ page, host }) => {

@@ -93,6 +93,12 @@ test("a lesson asks before it shows, and the address follows it", async ({ page,
   await expect(page.locator(".lesson")).toContainText("2 of");
 });
 
+test("one piece of advice is shown once, however many accesses need it", async ({ page, playground }) => {
+  await playground.open("lesson=scan");
+  await expect(page.locator(".finding:visible")).toHaveCount(1);
+  await expect(page.locator(".cure:visible")).toHaveText("Skew or swizzle the index.");
+});
+
 test("a lesson that does not exist is named", async ({ page, playground }) => {
   await playground.open("lesson=no-such");
   await expect(page.locator(".notice")).toContainText("no-such");

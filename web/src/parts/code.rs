@@ -127,15 +127,17 @@ pub fn accesses(app: &App) -> Html {
     let chosen = app.answers.shot.pick.map(|pick| pick.site);
     let row = |site: &Site| {
         let merged: Vec<&str> = site.merged.iter().map(|(_, text)| text.as_str()).collect();
-        let merged = when(!merged.is_empty(), &|| {
-            text("span", "merged", &format!("One instruction for {}", merged.join(", ")))
-        });
+        let merged = match merged.len() {
+            0 => String::new(),
+            1 => "One instruction for several of these".into(),
+            _ => format!("One instruction for {}", merged.join(", ")),
+        };
         let content = vec![
             element("span", tone_class(site.tone), vec![text("span", "badge", badge(site))]),
             text("code", "", &site.text),
             text("span", "place", &place(&site.span)),
             text("span", "cost", &about(site)),
-            merged,
+            text("span", "merged", &merged),
         ];
         let message = Msg::Moment(Moment::Site(site.index));
         toggle(app, "site", content.into_iter().collect(), chosen == Some(site.index), message)

@@ -66,6 +66,7 @@ fn whole_access(app: &App, code: &str) -> Html {
 pub fn findings(app: &App, has_summary: bool) -> Html {
     let all = &app.answers.outcome.findings;
     let mut offered: Vec<&Fix> = Vec::new();
+    let mut cures: Vec<&str> = Vec::new();
     let (mut first, mut rest) = (Vec::new(), Vec::new());
     for finding in all.iter().take(MOST_LISTED) {
         // All the findings on one array carry the same fix.
@@ -75,8 +76,12 @@ pub fn findings(app: &App, has_summary: bool) -> Html {
         let is_assumed = finding.kind == "assumption" && app.form().mode() == Mode::Kernel;
         let matters = finding.tone != Tone::Plain || is_assumed;
         let is_the_cure = is_said && !finding.cure.is_empty();
-        let is_in_view =
-            !fixes.is_empty() || is_the_cure || matters && first.len() < FINDINGS_IN_VIEW;
+        let is_repeat = finding.tone != Tone::Error && cures.contains(&finding.cure.as_str());
+        let is_wanted = is_the_cure || matters && first.len() < FINDINGS_IN_VIEW;
+        let is_in_view = !fixes.is_empty() || is_wanted && !is_repeat;
+        if is_in_view && !finding.cure.is_empty() {
+            cures.push(&finding.cure);
+        }
         let shown = one(app, finding, &fixes, is_said && is_in_view);
         if is_in_view { &mut first } else { &mut rest }.push(shown);
     }

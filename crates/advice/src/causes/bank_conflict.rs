@@ -135,13 +135,15 @@ fn strided(access: &Access, step: i64) -> Cause {
              apart, so they {banks}."
         );
         let is_scan = |name: &String| name.to_ascii_lowercase().contains("scan");
-        let lesson = if access.site.is_some_and(|site| is_scan(&site.kernel)) {
-            "scan"
-        } else {
-            "reduction"
+        // Pairing other elements would change a scan's result.
+        let (lesson, cure) = match access.site.is_some_and(|site| is_scan(&site.kernel)) {
+            true => ("scan", "Skew or swizzle the index."),
+            false => (
+                "reduction",
+                "Let neighbouring threads work on neighbouring elements (t and t + gap), or skew \
+                 or swizzle the index.",
+            ),
         };
-        let cure = "Let neighbouring threads work on neighbouring elements (t and t + gap), or \
-                    skew or swizzle the index.";
         return conflict("doubling-stride", lesson, why, cure);
     }
     let walks_column = match row {

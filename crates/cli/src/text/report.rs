@@ -192,6 +192,11 @@ fn counters(report: &Report) -> String {
         table.row(PLAIN, [name.clone(), value]);
     }
     let mut text = table.render();
+    // Nsight Compute's names are so long that these lists would push the answer off the screen.
+    if report.counters.keys().any(|name| name.contains("__")) {
+        let rest = "Unavailable counters of older profilers, and those that are 0, are in --json.";
+        return text + &paragraph(DIM, "  ", rest);
+    }
     if !zero.is_empty() {
         let names: Vec<_> = zero.iter().map(|(name, _)| name.as_str()).collect();
         text += &paragraph(DIM, "  ", &format!("Zero: {}.", names.join(", ")));

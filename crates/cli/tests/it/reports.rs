@@ -95,3 +95,9 @@ fn a_reader_that_leaves_early_is_no_error() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
 }
+#[test]
+fn only_short_names_of_idle_counters_are_listed() {
+    let folder = Folder::new();
+    assert_has(&folder.text("expr idx --arch cc1.3"), &["Zero:", "gld_incoherent"]);
+    assert!(!folder.text("expr idx --arch hopper").contains("op_st"));
+}
