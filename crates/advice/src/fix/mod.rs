@@ -57,15 +57,12 @@ impl FixSearch {
 
     /// Adds what was found to the report that the search was made from. Call it once.
     pub fn apply(&self, report: &mut Report) {
-        // Several findings may have the summary's words, and it takes one remark.
-        let mut is_told = false;
         for advice in self.0.desk.result.borrow().iter() {
             let Some(finding) = report.findings.get_mut(advice.finding) else { continue };
             if let Some((best, others)) = advice.fixes.split_first() {
                 (finding.fix, finding.other_fixes) = (Some(best.clone()), others.into());
             }
-            if !is_told && !advice.remark.is_empty() && report.summary.contains(&finding.message) {
-                is_told = true;
+            if !advice.remark.is_empty() && report.summary.contains(&finding.message) {
                 let mut longer = finding.message.clone();
                 append(&mut longer, &advice.remark);
                 report.summary = report.summary.replacen(&finding.message, &longer, 1);

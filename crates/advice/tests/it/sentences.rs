@@ -73,24 +73,6 @@ fn the_rows_of_ldmatrix_are_counted_by_matrix() {
     assert!(summary.contains("so 8 of them need the same banks"), "{summary}");
 }
 
-#[test]
-fn the_summary_tells_once_what_compiling_does() {
-    let source = "__global__ void k(int* out) {
-        __shared__ int part[256];
-        int t = threadIdx.x;
-        part[t] = t;
-        __syncthreads();
-        for (int gap = 1; gap < 256; gap *= 2) {
-            int at = 2 * gap * t;
-            if (at < 256) part[at] += part[at + gap];
-            __syncthreads();
-        }
-        if (t == 0) *out = part[0];
-    }";
-    let summary = analyse(&Scenario::cuda(source).launch([1, 1], [256, 1])).unwrap().summary;
-    assert_eq!(summary.matches("As compiled").count(), 1, "{summary}");
-}
-
 /// Each row that names a counter ends at what the H100 counted.
 #[test]
 fn the_arithmetic_leads_to_the_profilers_figure() {
