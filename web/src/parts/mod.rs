@@ -11,6 +11,7 @@ mod header;
 mod launch;
 mod lesson;
 mod pictures;
+mod points;
 mod results;
 mod studies;
 mod transport;
