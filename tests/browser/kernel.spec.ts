@@ -126,3 +126,22 @@ test("a launch of real size answers from a sample, refines, and can be stopped",
   await expect(page.getByRole("progressbar")).toHaveCount(0);
   await expect(playground.transactions).not.toHaveCount(0);
 });
+
+test("CUDA's own keywords and types are coloured", async ({ page, playground }) => {
+  await playground.open({ source: "__global__ void k(float4* a) { a[0].x = 1; } // __shared__" });
+  await expect(page.locator(".tok-keyword")).toHaveText(["__global__"]);
+  await expect(page.locator(".tok-typeName").last()).toContainText("float4");
+});
+
+test("on a phone, choosing an access brings its picture into view", async ({ page, playground }) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  await playground.open({ source: naiveTranspose });
+  await page.locator(".site").last().click();
+  await expect(page.locator(".picture svg").first()).toBeInViewport();
+});
+
+test("on a phone, the half of the banks that is left out is named", async ({ page, playground }) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  await playground.open({ expr: "idx * 32" });
+  await expect(page.locator("[data-view=banks]")).toContainText("Banks 16 to 31 are not used.");
+});

@@ -22,6 +22,15 @@ pub const CONTROLS: [&str; 6] = ["arch", "source", "sliders", "launch", "steps",
 
 const THEME_KEY: &str = "warplens.theme";
 
+fn matches(media: &str) -> bool {
+    window().match_media(media).ok().flatten().is_some_and(|query| query.matches())
+}
+
+/// As in `layout.css`.
+pub fn is_one_column() -> bool {
+    matches("(width < 860px)")
+}
+
 #[derive(Default)]
 pub struct Look {
     /// In any iframe the layout is compact, and neither history nor drafts are touched.
@@ -84,10 +93,7 @@ impl Look {
         match self.theme.as_deref() {
             Some("dark") => true,
             Some("light") => false,
-            _ => {
-                let query = window().match_media("(prefers-color-scheme: dark)");
-                query.ok().flatten().is_some_and(|query| query.matches())
-            }
+            _ => matches("(prefers-color-scheme: dark)"),
         }
     }
 

@@ -31,7 +31,18 @@ export interface Editor {
   destroy: () => void;
 }
 
-const language = StreamLanguage.define(cpp);
+const CUDA_KEYWORD = /^__(global|device|host|shared|constant|managed|restrict|forceinline|align|launch_bounds)__$/;
+const CUDA_TYPE = /^(u?(char|short|int|long|longlong)[1-4]|(float|double)[1-4]|dim3|(__)?half2?|(__)?nv_bfloat162?)$/;
+
+const language = StreamLanguage.define({
+  ...cpp,
+  token(stream, state) {
+    const style = cpp.token(stream, state);
+    if (style === "comment" || style === "string") return style;
+    const word = stream.current();
+    return CUDA_KEYWORD.test(word) ? "keyword" : CUDA_TYPE.test(word) ? "type" : style;
+  },
+});
 
 function replacesAll(transaction: Transaction): boolean {
   const { selection, doc } = transaction.startState;

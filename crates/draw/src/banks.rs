@@ -60,7 +60,12 @@ pub fn banks(scene: &Scene<'_>, access: Access<'_>) -> Picture {
         panel.queues(&mut canvas, &rows);
     }
     panels[0].notes(&mut canvas, &rows);
-    let bottom = panels[panels.len() - 1].area.bottom() + 3.0;
+    let mut bottom = panels[panels.len() - 1].area.bottom() + 3.0;
+    if panels.len() as u32 * across < count {
+        let unused = format!("Banks {across} to {} are not used.", count - 1);
+        canvas.text("muted", LEFT_MARGIN, bottom + 8.0, &unused);
+        bottom += HEADER_HEIGHT;
+    }
     canvas.finish("banks", scene.title("Shared-memory banks"), &caption, bottom)
 }
 

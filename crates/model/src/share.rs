@@ -4,7 +4,7 @@
 use alloc::{format, string::String, vec, vec::Vec};
 
 use crate::{
-    Link, Program, Report, Scenario, Setting, Site, Space, link::compress, options,
+    Finding, Link, Program, Report, Scenario, Setting, Site, Space, link::compress, options,
     options::name_of,
 };
 
@@ -24,7 +24,7 @@ pub fn markdown(scenario: &Scenario, report: &Report, address: &str) -> String {
         flags += &format!(" --{name} {value}");
     }
     parts.push(format!("With {}: {}", code_span(&flags), prose(&report.summary)));
-    if let Some(sampled) = report.sampled {
+    if let Some(sampled) = report.sampled.filter(|_| !report.summary.contains("a sample")) {
         let (run, total) = (sampled.blocks_run, sampled.blocks_total);
         parts.push(format!("These figures are for a sample of {run} blocks out of {total}."));
     }
@@ -36,12 +36,7 @@ pub fn markdown(scenario: &Scenario, report: &Report, address: &str) -> String {
             report.sites.iter().map(row).fold(String::from(TABLE_HEAD), |table, row| table + &row),
         );
     }
-    let findings: Vec<_> = (report.findings.iter())
-        .map(|finding| {
-            let (kind, line) = (name_of(finding.kind), finding.place.line);
-            format!("- **{kind}**, line {line}: {}", prose(&finding.message))
-        })
-        .collect();
+    let findings: Vec<_> = report.findings.iter().map(|it| item(it, &report.summary)).collect();
     if !findings.is_empty() {
         parts.push(findings.join("\n"));
     }
@@ -51,6 +46,17 @@ pub fn markdown(scenario: &Scenario, report: &Report, address: &str) -> String {
     let target = address.replace('<', "%3C").replace('>', "%3E").replace(['\n', '\r', '\\'], "");
     parts.push(format!("[Open in warplens](<{target}>)\n"));
     parts.join("\n\n")
+}
+
+/// A finding with its cure, and without a cause that the summary has given.
+fn item(finding: &Finding, summary: &str) -> String {
+    let (kind, line) = (name_of(finding.kind), finding.place.line);
+    let words = match &finding.cure {
+        Some(cure) if summary.contains(&finding.message) => cure.clone(),
+        Some(cure) => format!("{}. {cure}", finding.message.trim_end_matches('.')),
+        None => finding.message.clone(),
+    };
+    format!("- **{kind}**, line {line}: {}", prose(&words))
 }
 
 const TABLE_HEAD: &str = "\

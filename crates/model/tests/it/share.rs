@@ -39,6 +39,20 @@ fn markup_stays_text_in_markdown() {
 }
 
 #[test]
+fn markdown_gives_each_cause_once_and_each_cure() {
+    let finding = |cause: &str, cure: &str| {
+        record!(Finding { message: cause.into(), cure: Some(cure.into()) })
+    };
+    let report = record!(Report {
+        summary: "It is slow. The stride is 2.".into(),
+        findings: vec![finding("The stride is 2.", "Use 1."), finding("It is odd.", "Pad it.")],
+    });
+    let markdown = share::markdown(&Scenario::expr("idx * 2"), &report, "");
+    assert_eq!(markdown.matches("The stride is 2.").count(), 1, "{markdown}");
+    assert!(markdown.contains(": Use 1.\n") && markdown.contains(": It is odd. Pad it.\n"));
+}
+
+#[test]
 fn an_expression_embeds_in_two_lines() {
     let link = Link::from(scenario(&[("expr", "idx < n"), ("arg", "n=2"), ("arg", "m=\"")]));
     assert_eq!(
