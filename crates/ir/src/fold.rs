@@ -23,6 +23,11 @@ pub fn apply(op: &Op, arguments: &[u64]) -> Option<u64> {
     }
 }
 
+/// Whether it stops the run when its second argument is 0.
+pub fn is_integer_division(op: &Op) -> bool {
+    matches!(op, Op::Binary(Binary::Div | Binary::Rem, num) if !num.is_float())
+}
+
 #[inline]
 pub fn from_f32(value: f32) -> u64 {
     if value.is_nan() { 0x7fff_ffff } else { value.to_bits().into() }
@@ -46,7 +51,7 @@ fn from_float(num: Num, value: f64) -> u64 {
 
 #[inline]
 fn signed(num: Num, bits: u64) -> i64 {
-    if num.width() == Width::W32 { (bits as i32).into() } else { bits as i64 }
+    num.width().signed_value(bits)
 }
 
 #[inline]

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use smallvec::SmallVec;
 use warplens_source::Span;
 
-use crate::Op;
+use crate::{Num, Op};
 
 /// An SSA value: 32 or 64 bits with no type. Each operation says how it reads them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,6 +17,19 @@ pub type Values = SmallVec<[Value; 4]>;
 pub enum Width {
     W32,
     W64,
+}
+
+impl Width {
+    #[inline]
+    pub fn unsigned(self) -> Num {
+        if self == Self::W32 { Num::U32 } else { Num::U64 }
+    }
+
+    /// Bits of this width as a signed integer.
+    #[inline]
+    pub fn signed_value(self, bits: u64) -> i64 {
+        if self == Self::W32 { (bits as i32).into() } else { bits as i64 }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -91,6 +104,15 @@ pub enum Exit {
 
 impl Exit {
     pub fn edges(&self) -> impl Iterator<Item = &Edge> {
+        let edges = match self {
+            Self::Return => [None, None],
+            Self::Jump(edge) => [Some(edge), None],
+            Self::Branch { then, otherwise, .. } => [Some(then), Some(otherwise)],
+        };
+        edges.into_iter().flatten()
+    }
+
+    pub fn edges_mut(&mut self) -> impl Iterator<Item = &mut Edge> {
         let edges = match self {
             Self::Return => [None, None],
             Self::Jump(edge) => [Some(edge), None],

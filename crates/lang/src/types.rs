@@ -284,8 +284,13 @@ impl Types {
         self.scalar(ty).filter(|&scalar| scalar != Scalar::Pointer)
     }
 
+    /// How it is stored, if it is an integer or an enum.
+    pub fn integer(&self, ty: Type) -> Option<Scalar> {
+        self.number(ty).filter(|scalar| !scalar.is_float())
+    }
+
     pub fn is_integer(&self, ty: Type) -> bool {
-        self.number(ty).is_some_and(|scalar| !scalar.is_float())
+        self.integer(ty).is_some()
     }
 
     pub fn name(&self, mut ty: Type) -> String {
@@ -329,10 +334,6 @@ pub(crate) fn num(scalar: Scalar) -> Num {
     }
 }
 
-pub(crate) fn is_half(scalar: Scalar) -> bool {
-    matches!(scalar, Scalar::F16 | Scalar::Bf16)
-}
-
 /// C's integer promotion.
 pub(crate) fn promoted(scalar: Scalar) -> Scalar {
     if scalar.size() < 4 && !scalar.is_float() { Scalar::I32 } else { scalar }
@@ -340,7 +341,7 @@ pub(crate) fn promoted(scalar: Scalar) -> Scalar {
 
 /// C's usual arithmetic conversions. `Scalar` lists the types by rank.
 pub(crate) fn common(a: Scalar, b: Scalar) -> Scalar {
-    if is_half(a) && is_half(b) && a != b {
+    if a.is_half() && b.is_half() && a != b {
         return Scalar::F32;
     }
     promoted(if a as u8 > b as u8 { a } else { b })

@@ -10,14 +10,6 @@ pub fn sign(width: Width) -> u64 {
     all(width) ^ (all(width) >> 1)
 }
 
-pub fn unsigned(width: Width) -> Num {
-    if width == Width::W32 { Num::U32 } else { Num::U64 }
-}
-
-pub fn signed_value(bits: u64, width: Width) -> i64 {
-    if width == Width::W32 { (bits as i32).into() } else { bits as i64 }
-}
-
 /// The lowest `count` bits.
 pub fn low(count: u32) -> u64 {
     u64::MAX.checked_shl(count).map_or(u64::MAX, |high| !high)
@@ -47,7 +39,7 @@ pub fn possible(op: &Op, width: Width, [a, b, c]: [u64; 3], constant: Option<u64
         Op::Unary(Unary::Negate, num) if !num.is_float() => !low(a.trailing_zeros()),
         Op::Convert { from, to } if !from.is_float() && !to.is_float() => {
             if from == Num::I32 {
-                signed_value(a, Width::W32) as u64
+                Width::W32.signed_value(a) as u64
             } else {
                 a
             }

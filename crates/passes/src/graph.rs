@@ -38,20 +38,11 @@ pub fn target(edge: &Edge) -> usize {
     edge.to.0 as usize
 }
 
-pub fn edges_mut(exit: &mut Exit) -> impl Iterator<Item = &mut Edge> {
-    let edges = match exit {
-        Exit::Return => [None, None],
-        Exit::Jump(edge) => [Some(edge), None],
-        Exit::Branch { then, otherwise, .. } => [Some(then), Some(otherwise)],
-    };
-    edges.into_iter().flatten()
-}
-
 pub fn rewrite_exit(exit: &mut Exit, rewrite: &mut dyn FnMut(Value) -> Value) {
     if let Exit::Branch { condition, .. } = exit {
         *condition = rewrite(*condition);
     }
-    for edge in edges_mut(exit) {
+    for edge in exit.edges_mut() {
         edge.arguments.iter_mut().for_each(|value| *value = rewrite(*value));
     }
 }
@@ -98,7 +89,7 @@ impl Writer<'_> {
 
     pub fn binary(&mut self, op: Binary, a: Value, b: Value) -> Value {
         let width = self.width(a);
-        self.value(Op::Binary(op, crate::bits::unsigned(width)), &[a, b], width)
+        self.value(Op::Binary(op, width.unsigned()), &[a, b], width)
     }
 
     pub fn with_constant(&mut self, op: Binary, a: Value, bits: u64) -> Value {
@@ -117,11 +108,6 @@ pub fn is_pure(op: &Op) -> bool {
         Op::Convert { .. } | Op::Select | Op::Math(..) => true,
         _ => false,
     }
-}
-
-/// Whether it stops the run when its second argument is 0.
-pub fn is_integer_division(op: &Op) -> bool {
-    matches!(op, Op::Binary(Binary::Div | Binary::Rem, num) if !num.is_float())
 }
 
 /// Where each value is defined.

@@ -234,7 +234,7 @@ fn rename(function: &mut Function, graph: &Graph, slices: &Slices, joined: &[Vec
             }
         }
         graph::rewrite_exit(&mut block.exit, &mut |value| loaded[value].unwrap_or(value));
-        for edge in graph::edges_mut(&mut block.exit) {
+        for edge in block.exit.edges_mut() {
             for &slice in &joined[graph::target(edge)] {
                 edge.arguments.push(read(&mut writer, current[slice], slices.width(slice)));
             }
@@ -248,7 +248,7 @@ fn read(writer: &mut Writer, value: Option<Value>, width: Width) -> Value {
 }
 
 fn resize(writer: &mut Writer, value: Value, width: Width) -> Value {
-    let (from, to) = (bits::unsigned(writer.width(value)), bits::unsigned(width));
+    let (from, to) = (writer.width(value).unsigned(), width.unsigned());
     if from == to { value } else { writer.value(Op::Convert { from, to }, &[value], width) }
 }
 

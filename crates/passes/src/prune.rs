@@ -2,7 +2,9 @@
 
 use alloc::{vec, vec::Vec};
 
-use warplens_ir::{CacheOp, Exit, Function, Instruction, Kernel, Op, Storage, Value, VariableId};
+use warplens_ir::{
+    CacheOp, Exit, Function, Instruction, Kernel, Op, Storage, Value, VariableId, fold,
+};
 
 use crate::{
     Accesses,
@@ -20,7 +22,7 @@ pub fn code(function: &mut Function, accesses: Accesses) {
         block.instructions.retain(|instruction| {
             instruction.results.is_empty() || instruction.results.iter().any(|&value| live[value])
         });
-        for edge in graph::edges_mut(&mut block.exit) {
+        for edge in block.exit.edges_mut() {
             let mut kept = kept[graph::target(edge)].iter();
             edge.arguments.retain(|_| kept.next() == Some(&true));
         }
@@ -32,7 +34,7 @@ fn has_effect(instruction: &Instruction, definitions: &Definitions, accesses: Ac
     match &instruction.op {
         Op::Load(access) => written || access.volatile || access.cache == CacheOp::Volatile,
         Op::Special(_) => false,
-        op if graph::is_integer_division(op) => {
+        op if fold::is_integer_division(op) => {
             written && definitions.constant(instruction.arguments[1]).is_none_or(|bits| bits == 0)
         }
         op => !graph::is_pure(op),

@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 use core::mem;
 
-use warplens_ir::{Block, BlockId, Edge, Exit, Function, Op};
+use warplens_ir::{Block, BlockId, Edge, Exit, Function, Op, fold};
 
 use crate::graph::{self, Blocks, Definitions, PerValue, Writer, target};
 
@@ -53,7 +53,7 @@ pub fn compact(function: &mut Function) {
             kept.push(block);
         }
     }
-    for edge in kept.iter_mut().flat_map(|block| graph::edges_mut(&mut block.exit)) {
+    for edge in kept.iter_mut().flat_map(|block| block.exit.edges_mut()) {
         edge.to = BlockId(numbers[target(edge)]);
     }
     function.blocks = kept;
@@ -79,7 +79,7 @@ fn shorten_jumps(function: &mut Function) -> bool {
     let mut threaded = false;
     for index in (0..function.blocks.len()).rev() {
         let mut exit = mem::take(&mut function.blocks[index].exit);
-        for edge in graph::edges_mut(&mut exit) {
+        for edge in exit.edges_mut() {
             let via = &function.blocks[target(edge)];
             if !via.instructions.is_empty() || is_header(&predecessors, target(edge)) {
                 continue;
@@ -143,7 +143,7 @@ fn branches_to_selects(function: &mut Function) -> bool {
 fn cheap_arm(block: &Block) -> Option<&Edge> {
     let Exit::Jump(onward) = &block.exit else { return None };
     let is_cheap = |op: &Op| {
-        graph::is_pure(op) && !graph::is_integer_division(op) && !matches!(op, Op::Math(..))
+        graph::is_pure(op) && !fold::is_integer_division(op) && !matches!(op, Op::Math(..))
     };
     let short = block.parameters.is_empty() && block.instructions.len() <= CHEAP_ARM;
     (short && block.instructions.iter().all(|i| is_cheap(&i.op))).then_some(onward)

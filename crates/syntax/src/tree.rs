@@ -44,7 +44,7 @@ pub struct Tree {
     /// What was passed over or repaired that the user should know of.
     pub notes: Vec<Diagnostic>,
     /// The includes that were not found.
-    pub missing_includes: Vec<(String, Span)>,
+    pub missing_includes: Vec<String>,
     stream: Stream,
     spellings: RefCell<Spellings>,
     macros: Macros,

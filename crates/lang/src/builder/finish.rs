@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use warplens_ir::{BlockId, Exit, Kernel, Op, Storage, VariableId};
+use warplens_ir::{BlockId, Kernel, Op, Storage, VariableId};
 
 use super::{Builder, Object, flow::ENTRY};
 
@@ -31,15 +31,7 @@ impl Builder {
             next = draft.next;
         }
         for block in &mut kernel.body.blocks {
-            let place = |to: &mut BlockId| *to = positions[to.0 as usize];
-            match &mut block.exit {
-                Exit::Return => {}
-                Exit::Jump(edge) => place(&mut edge.to),
-                Exit::Branch { then, otherwise, .. } => {
-                    place(&mut then.to);
-                    place(&mut otherwise.to);
-                }
-            }
+            block.exit.edges_mut().for_each(|edge| edge.to = positions[edge.to.0 as usize]);
             // The address of an unused object is followed by the store of its first value.
             let mut drop_store = false;
             block.instructions.retain_mut(|instruction| {

@@ -12,8 +12,8 @@ use alloc::{string::String, vec, vec::Vec};
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 use warplens_ir::{
-    Binary, Compare, Feature, Instruction, Kernel, Num, Op, Site, SiteId, Unary, Value, VariableId,
-    Width, fold,
+    Binary, Compare, Feature, Instruction, Kernel, Num, Op, Scalar, Site, SiteId, Special, Unary,
+    Value, VariableId, Width, fold,
 };
 use warplens_source::{FileId, Span};
 
@@ -240,8 +240,8 @@ impl Builder {
         if known && let Some(bits) = fold::apply(&op, &bits[..arguments.len().min(3)]) {
             return Val::Const(bits, width);
         }
-        let may_trap = matches!(op, Op::Binary(Binary::Div | Binary::Rem, num)
-            if !num.is_float() && arguments[1].constant().is_none_or(|divisor| divisor == 0));
+        let may_trap = fold::is_integer_division(&op)
+            && arguments[1].constant().is_none_or(|divisor| divisor == 0);
         self.append(op, arguments, &[width], !may_trap)[0]
     }
 
@@ -281,6 +281,52 @@ impl Builder {
             Some(_) => a,
             None => self.pure(Op::Select, &[condition, a, b], self.width(a)),
         }
+    }
+
+    /// A half as a float. Other values stay as they are.
+    pub fn widen(&mut self, val: Val, from: Scalar) -> Val {
+        match from {
+            Scalar::F16 => self.unary(Unary::FromHalf, Num::F32, val),
+            Scalar::Bf16 => self.unary(Unary::FromBfloat, Num::F32, val),
+            _ => val,
+        }
+    }
+
+    /// A float as a half, or a 32-bit integer as a smaller one. Other values stay as they are.
+    pub fn narrow(&mut self, val: Val, to: Scalar) -> Val {
+        match to {
+            Scalar::I8 => self.unary(Unary::SignExtend8, Num::I32, val),
+            Scalar::I16 => self.unary(Unary::SignExtend16, Num::I32, val),
+            Scalar::U8 => self.binary(Binary::And, Num::U32, val, Val::int(0xff)),
+            Scalar::U16 => self.binary(Binary::And, Num::U32, val, Val::int(0xffff)),
+            Scalar::F16 => self.unary(Unary::ToHalf, Num::F32, val),
+            Scalar::Bf16 => self.unary(Unary::ToBfloat, Num::F32, val),
+            _ => val,
+        }
+    }
+
+    /// A special register that is fixed for the thread.
+    pub fn special(&mut self, special: Special) -> Val {
+        self.pure(Op::Special(special), &[], Width::W32)
+    }
+
+    /// `outer * blockDim + threadIdx` along an axis.
+    pub fn thread_along(&mut self, axis: u8, outer: Val) -> Val {
+        let [extent, inner] =
+            [Special::BlockDim(axis), Special::ThreadIdx(axis)].map(|it| self.special(it));
+        let start = self.binary(Binary::Mul, Num::U32, outer, extent);
+        self.binary(Binary::Add, Num::U32, start, inner)
+    }
+
+    pub fn thread_in_block(&mut self) -> Val {
+        let layer = self.special(Special::ThreadIdx(2));
+        let row = self.thread_along(1, layer);
+        self.thread_along(0, row)
+    }
+
+    pub fn warp_in_block(&mut self) -> Val {
+        let thread = self.thread_in_block();
+        self.binary(Binary::Shr, Num::U32, thread, Val::int(5))
     }
 
     /// Reads a kernel parameter in the entry block, so that it is available everywhere.

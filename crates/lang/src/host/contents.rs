@@ -30,7 +30,7 @@ pub(super) struct Memory {
     /// The host wrote to it after a launch had it, in a way that the plan cannot hold.
     pub is_rewritten: bool,
     /// The sweep in which the order of its reads and writes was lost.
-    pub changing_in: Option<u32>,
+    changing_in: Option<u32>,
 }
 
 impl Memory {

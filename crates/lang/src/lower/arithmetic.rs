@@ -2,7 +2,7 @@
 
 use alloc::format;
 
-use warplens_ir::{Binary, Compare, Num, Scalar, Unary};
+use warplens_ir::{Binary, Compare, Num, Op, Scalar, Unary, fold};
 use warplens_source::Span;
 use warplens_syntax::ast::{BinaryOp, UnaryOp};
 
@@ -10,7 +10,7 @@ use super::{Lowering, Operand};
 use crate::{
     builder::{Mode, Val},
     error::{Error, Result, error},
-    types::{Type, common, is_half, num, promoted},
+    types::{Type, common, num, promoted},
 };
 
 enum Operation {
@@ -46,19 +46,17 @@ fn operation(op: BinaryOp) -> Option<Operation> {
 
 /// Halves are computed as floats. Rounding that result is exact for `+ - * /`.
 pub(super) fn working(scalar: Scalar) -> Scalar {
-    if is_half(scalar) { Scalar::F32 } else { promoted(scalar) }
+    if scalar.is_half() { Scalar::F32 } else { promoted(scalar) }
 }
 
 impl<'a> Lowering<'a> {
     /// C's conversion from one scalar to another.
     pub(super) fn convert_scalar(&mut self, val: Val, from: Scalar, to: Scalar) -> Val {
+        if from == to {
+            return val;
+        }
         let b = &mut self.b;
-        let (val, from) = match from {
-            _ if from == to => return val,
-            Scalar::F16 => (b.unary(Unary::FromHalf, Num::F32, val), Scalar::F32),
-            Scalar::Bf16 => (b.unary(Unary::FromBfloat, Num::F32, val), Scalar::F32),
-            _ => (val, from),
-        };
+        let (val, from) = (b.widen(val, from), if from.is_half() { Scalar::F32 } else { from });
         if to == Scalar::Bool {
             return match val {
                 Val::Address(..) => Val::int(1),
@@ -66,16 +64,7 @@ impl<'a> Lowering<'a> {
             };
         }
         let val = b.convert(num(from), num(working(to)), val);
-        match to {
-            _ if from == Scalar::Bool && !is_half(to) => val,
-            Scalar::I8 => b.unary(Unary::SignExtend8, Num::I32, val),
-            Scalar::I16 => b.unary(Unary::SignExtend16, Num::I32, val),
-            Scalar::U8 => b.binary(Binary::And, Num::U32, val, Val::int(0xff)),
-            Scalar::U16 => b.binary(Binary::And, Num::U32, val, Val::int(0xffff)),
-            Scalar::F16 => b.unary(Unary::ToHalf, Num::F32, val),
-            Scalar::Bf16 => b.unary(Unary::ToBfloat, Num::F32, val),
-            _ => val,
-        }
+        if from == Scalar::Bool && !to.is_half() { val } else { b.narrow(val, to) }
     }
 
     /// Converts a number to `scalar`, and then to the type in which that is computed.
@@ -136,7 +125,8 @@ impl<'a> Lowering<'a> {
                 Operand::value(Type::BOOL, self.b.compare(op, num, a, b), span)
             }
             Operation::Arithmetic(op) | Operation::Integral(op) | Operation::Shift(op) => {
-                if divides_by_zero(op, num, b)
+                if fold::is_integer_division(&Op::Binary(op, num))
+                    && b.constant() == Some(0)
                     && self.b.mode() == Mode::Evaluate
                     && self.b.is_reachable()
                 {
@@ -230,8 +220,4 @@ impl<'a> Lowering<'a> {
         };
         Ok(self.computed(val, scalar, span))
     }
-}
-
-fn divides_by_zero(op: Binary, num: Num, divisor: Val) -> bool {
-    matches!(op, Binary::Div | Binary::Rem) && !num.is_float() && divisor.constant() == Some(0)
 }

@@ -128,12 +128,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// Adds the functions that are declared beside the classes of the arguments.
-    pub(super) fn add_associated(
-        &mut self,
-        name: &'a str,
-        arguments: &[Operand],
-        sets: &mut Vec<CallableId>,
-    ) {
+    fn add_associated(&mut self, name: &'a str, arguments: &[Operand], sets: &mut Vec<CallableId>) {
         let mut types: Vec<_> =
             arguments.iter().map(|it| self.types.pointee(it.ty).unwrap_or(it.ty)).collect();
         let mut next = 0;

@@ -20,6 +20,14 @@ use crate::{
 pub(super) const CONSTRUCTOR: &str = "the constructor";
 pub(super) const DESTRUCTOR: &str = "the destructor";
 
+pub(super) fn bound_name(function: &ast::Function) -> &str {
+    match function.kind {
+        FunctionKind::Constructor => CONSTRUCTOR,
+        FunctionKind::Destructor => DESTRUCTOR,
+        _ => &function.name.last().name,
+    }
+}
+
 pub(super) struct Class<'a> {
     pub ty: Type,
     pub syntax: Option<&'a ast::Record>,
@@ -227,7 +235,7 @@ impl<'a> Lowering<'a> {
 
     /// Puts a bit-field at or after the bit `start`, and gives the bit after it.
     fn place_bits(&mut self, field: &mut Field, start: u64, count: &'a ast::Expr) -> Result<u64> {
-        let Some(unit) = self.types.number(field.ty).filter(|it| !it.is_float()) else {
+        let Some(unit) = self.types.integer(field.ty) else {
             return Err(self.mismatch(count.span, "a bit-field needs an integer", field.ty));
         };
         if field.ty.packing().is_some() {

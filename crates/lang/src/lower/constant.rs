@@ -44,14 +44,14 @@ impl<'a> Lowering<'a> {
     }
 
     /// The value of a scalar constant expression.
-    pub(crate) fn constant(&mut self, expr: &'a Expr) -> Result<Operand> {
+    pub(super) fn constant(&mut self, expr: &'a Expr) -> Result<Operand> {
         self.evaluate(expr.span, &|this| {
             let operand = this.expression(expr)?;
             this.scalar_value(operand)
         })
     }
 
-    pub(crate) fn constant_integer(&mut self, expr: &'a Expr) -> Result<i64> {
+    pub(super) fn constant_integer(&mut self, expr: &'a Expr) -> Result<i64> {
         let value = self.constant(expr)?;
         if !self.types.is_integer(value.ty) {
             return Err(self.mismatch(expr.span, "an integer is needed", value.ty));
@@ -66,14 +66,19 @@ impl<'a> Lowering<'a> {
         Ok(holds.val != Val::int(0))
     }
 
-    pub(super) fn unevaluated(&mut self, expr: &'a Expr) -> Result<Operand> {
+    /// Runs `work` for its types and errors, and emits nothing.
+    pub(super) fn dry_run<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let (span, cleanups) = (self.b.span, self.cleanups.len());
         let state = self.b.suspend(Mode::Dry, false);
-        let operand = self.expression(expr);
+        let result = work(self);
         self.b.restore(state);
         self.b.span = span;
         self.cleanups.truncate(cleanups);
-        operand
+        result
+    }
+
+    pub(super) fn unevaluated(&mut self, expr: &'a Expr) -> Result<Operand> {
+        self.dry_run(|this| this.expression(expr))
     }
 
     pub(super) fn check_assertion(&mut self, decl: &'a Decl) -> Result<()> {

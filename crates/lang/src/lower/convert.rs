@@ -12,9 +12,9 @@ use super::{
     scope::Entity,
 };
 use crate::{
-    builder::{Mode, Val},
+    builder::Val,
     error::{Error, Result, error},
-    types::{Kind, Type, is_half, num, promoted},
+    types::{Kind, Type, num, promoted},
 };
 
 /// How well an argument fits a parameter, best first. It is finer than C++'s ranking, so that a
@@ -50,10 +50,10 @@ pub(super) enum Allow {
 
 fn number_fit(from: Scalar, to: Scalar) -> Fit {
     match (from, to) {
-        _ if is_half(from) && to == Scalar::F32 || from == Scalar::F32 && is_half(to) => {
+        _ if from.is_half() && to == Scalar::F32 || from == Scalar::F32 && to.is_half() => {
             Fit::UserDefined
         }
-        _ if is_half(from) || is_half(to) => Fit::UserDefinedAndConverted,
+        _ if from.is_half() || to.is_half() => Fit::UserDefinedAndConverted,
         _ if promoted(from) == to || from == to => Fit::Promoted,
         (Scalar::F32, Scalar::F64) => Fit::Promoted,
         _ if to as u8 > from as u8 => Fit::Widened,
@@ -166,16 +166,7 @@ impl<'a> Lowering<'a> {
                 self.fit(only, to, Allow::Implicit)
             }
             _ if self.types.scalar(to).is_some() => None,
-            _ => {
-                // Try it, and throw the result away.
-                let (span, cleanups) = (self.b.span, self.cleanups.len());
-                let state = self.b.suspend(Mode::Dry, false);
-                let works = self.convert(list, to).is_ok();
-                self.b.restore(state);
-                self.b.span = span;
-                self.cleanups.truncate(cleanups);
-                works.then_some(Fit::UserDefined)
-            }
+            _ => self.dry_run(|this| this.convert(list, to).is_ok()).then_some(Fit::UserDefined),
         }
     }
 

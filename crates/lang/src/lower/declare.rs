@@ -4,11 +4,11 @@ use alloc::{format, vec, vec::Vec};
 
 use warplens_ir::{Num, Scalar, Special};
 use warplens_source::{FileId, Span};
-use warplens_syntax::ast::{self, Decl, DeclKind, FunctionKind, Path, TypeKind};
+use warplens_syntax::ast::{self, Decl, DeclKind, Path, TypeKind};
 
 use super::{
     Lowering, Operand, address_of,
-    class::{CONSTRUCTOR, DESTRUCTOR},
+    class::{CONSTRUCTOR, bound_name},
     overload::Callable,
     scope::{Entity, ScopeId, ScopeKind},
     template::Argument,
@@ -157,11 +157,6 @@ impl<'a> Lowering<'a> {
     }
 
     fn declare_function(&mut self, decl: &'a Decl, function: &'a ast::Function) {
-        let name = match function.kind {
-            FunctionKind::Constructor => CONSTRUCTOR,
-            FunctionKind::Destructor => DESTRUCTOR,
-            _ => &*function.name.last().name,
-        };
         let class = match self.scope_at(self.scope).kind {
             ScopeKind::Class(class) => Some(class),
             _ => None,
@@ -173,7 +168,7 @@ impl<'a> Lowering<'a> {
             Some(class) if function.specifiers.is_friend => self.class(class).friends,
             _ => self.scope,
         };
-        self.add_overload(scope, name, callable);
+        self.add_overload(scope, bound_name(function), callable);
     }
 
     /// Where functions that are defined outside their class or namespace are kept.
@@ -261,7 +256,7 @@ impl<'a> Lowering<'a> {
         }
         if let Some(stated) = &syntax.underlying {
             let ty = self.resolve(stated)?;
-            let integer = self.types.number(ty).filter(|scalar| !scalar.is_float());
+            let integer = self.types.integer(ty);
             underlying = integer
                 .ok_or_else(|| self.mismatch(stated.span, "an enum needs an integer", ty))?;
         }

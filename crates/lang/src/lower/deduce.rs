@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use warplens_ir::Scalar;
-use warplens_source::Span;
+
 use warplens_syntax::ast::{
     self, DeclKind, Expr, ExprKind, FunctionKind, Parameter, Path, TemplateArgument,
     TemplateParameter, TypeKind,
@@ -337,20 +337,14 @@ impl<'a> Lowering<'a> {
         };
         let mut deduction = Deduction::new(&[], Vec::new());
         self.deduce_given(&mut deduction, syntax, given);
-        self.resolve_with_auto(syntax, deduction.auto, given.span, given.ty)
-    }
-
-    fn resolve_with_auto(
-        &mut self,
-        syntax: &'a ast::Type,
-        auto: Option<Type>,
-        span: Span,
-        given: Type,
-    ) -> Result<Type> {
-        if auto.is_none() {
-            return Err(self.mismatch(span, "`auto` needs a value that fits its pattern", given));
+        if deduction.auto.is_none() {
+            return Err(self.mismatch(
+                given.span,
+                "`auto` needs a value that fits its pattern",
+                given.ty,
+            ));
         }
-        self.auto = auto;
+        self.auto = deduction.auto;
         let ty = self.resolve(syntax);
         self.auto = None;
         ty

@@ -2,11 +2,9 @@
 
 use alloc::vec::Vec;
 
-use warplens_syntax::ast::FunctionKind;
-
 use super::{
     Lowering,
-    class::{CONSTRUCTOR, DESTRUCTOR},
+    class::bound_name,
     overload::{Callable, Choice},
     scope::{ScopeId, ScopeKind},
     template::{Argument, flattened, integer},
@@ -21,11 +19,7 @@ impl<'a> Lowering<'a> {
         if declared.has_body() && declared.template.is_empty() && !is_in_instance {
             return None;
         }
-        let name = match declared.syntax()?.kind {
-            FunctionKind::Constructor => CONSTRUCTOR,
-            FunctionKind::Destructor => DESTRUCTOR,
-            _ => declared.name,
-        };
+        let name = bound_name(declared.syntax()?);
         let mut scopes = [Some(declared.scope), Some(self.outside_definitions()), None];
         if declared.syntax()?.specifiers.is_friend {
             scopes[2] = core::iter::successors(scopes[0], |&it| self.scopes[it.index()].parent)

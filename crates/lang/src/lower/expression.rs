@@ -2,7 +2,7 @@
 
 use alloc::{format, vec::Vec};
 
-use warplens_ir::{CacheOp, Op, Special, Storage, Width};
+use warplens_ir::{CacheOp, Special, Storage};
 use warplens_source::Span;
 use warplens_syntax::ast::{self, CastKind, Expr, ExprKind, Path, Primitive, Segment, StmtKind};
 
@@ -194,7 +194,7 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn special(&mut self, special: Special, span: Span) -> Operand {
-        Operand::value(Type::UINT, self.b.pure(Op::Special(special), &[], Width::W32), span)
+        Operand::value(Type::UINT, self.b.special(special), span)
     }
 
     fn all_axes(&mut self, special: fn(u8) -> Special, span: Span) -> Result<Operand> {

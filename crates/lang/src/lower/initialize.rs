@@ -220,11 +220,7 @@ impl<'a> Lowering<'a> {
         self.within(scope, |this| this.apply_initializer(place, default))
     }
 
-    pub(super) fn apply_initializer(
-        &mut self,
-        place: Operand,
-        initializer: &'a Initializer,
-    ) -> Result<()> {
+    fn apply_initializer(&mut self, place: Operand, initializer: &'a Initializer) -> Result<()> {
         match initializer {
             Initializer::Value(value) => {
                 let value = self.expression(value)?;

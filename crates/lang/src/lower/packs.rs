@@ -8,7 +8,7 @@ use warplens_syntax::ast::{self, BinaryOp, Expr, ExprKind, TypeKind};
 
 use super::{Lowering, Operand, scope::Entity};
 use crate::{
-    builder::{Mode, Val},
+    builder::Val,
     error::{Result, fail},
     types::Type,
 };
@@ -51,10 +51,9 @@ impl<'a> Lowering<'a> {
         span: Span,
         pattern: &mut dyn FnMut(&mut Self) -> Result<()>,
     ) -> Result<usize> {
-        let state = self.b.suspend(Mode::Dry, false);
-        let (result, found) =
-            self.expanding(Expansion::Measuring(None), |this| (pattern(this), this.expansion));
-        self.b.restore(state);
+        let (result, found) = self.dry_run(|this| {
+            this.expanding(Expansion::Measuring(None), |this| (pattern(this), this.expansion))
+        });
         match found {
             Some(Expansion::Measuring(Some(length))) => Ok(length),
             _ => result.and_then(|()| fail(span, "there is no pack to expand here")),

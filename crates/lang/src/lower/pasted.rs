@@ -3,7 +3,7 @@
 
 use alloc::format;
 
-use warplens_ir::{Binary, CacheOp, Num, Special};
+use warplens_ir::{CacheOp, Special};
 use warplens_source::Span;
 use warplens_syntax::ast::{BinaryOp, Expr, ExprKind, Path};
 
@@ -122,32 +122,19 @@ impl<'a> Lowering<'a> {
             let value = self.new_parameter(name, Type::INT, self.parameters.len(), span)?;
             return self.assume(scope, name, "an `int` parameter", &|_| value, span).map(Some);
         };
-        let value =
-            |this: &mut Self| Operand::value(Type::INT, this.thread_index(meaning, span), span);
+        let value = |this: &mut Self| Operand::value(Type::INT, this.thread_index(meaning), span);
         self.assume(scope, name, words, &value, span).map(Some)
     }
 
-    fn thread_index(&mut self, meaning: Meaning, span: Span) -> Val {
-        let combine = |this: &mut Self, outer: Val, extent, inner| {
-            let (extent, inner) = (this.special(extent, span).val, this.special(inner, span).val);
-            let start = this.b.binary(Binary::Mul, Num::U32, outer, extent);
-            this.b.binary(Binary::Add, Num::U32, start, inner)
-        };
+    fn thread_index(&mut self, meaning: Meaning) -> Val {
         match meaning {
-            Meaning::Axis(special) => self.special(special, span).val,
+            Meaning::Axis(special) => self.b.special(special),
             Meaning::Global(axis) => {
-                let block = self.special(Special::BlockIdx(axis), span).val;
-                combine(self, block, Special::BlockDim(axis), Special::ThreadIdx(axis))
+                let block = self.b.special(Special::BlockIdx(axis));
+                self.b.thread_along(axis, block)
             }
-            Meaning::InBlock => {
-                let layer = self.special(Special::ThreadIdx(2), span).val;
-                let row = combine(self, layer, Special::BlockDim(1), Special::ThreadIdx(1));
-                combine(self, row, Special::BlockDim(0), Special::ThreadIdx(0))
-            }
-            Meaning::Warp => {
-                let thread = self.thread_index(Meaning::InBlock, span);
-                self.b.binary(Binary::Div, Num::U32, thread, Val::int(32))
-            }
+            Meaning::InBlock => self.b.thread_in_block(),
+            Meaning::Warp => self.b.warp_in_block(),
         }
     }
 

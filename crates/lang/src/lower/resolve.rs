@@ -43,13 +43,13 @@ pub(super) fn has_auto(ty: &ast::Type) -> bool {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Layout {
+pub(super) struct Layout {
     pub size: u32,
     pub align: u32,
 }
 
 impl<'a> Lowering<'a> {
-    pub(crate) fn resolve(&mut self, syntax: &'a ast::Type) -> Result<Type> {
+    pub(super) fn resolve(&mut self, syntax: &'a ast::Type) -> Result<Type> {
         let ty = self.nested(syntax.span, |this| this.resolve_kind(syntax))?;
         Ok(if self.types.referent(ty).is_some() { ty } else { ty.qualified(syntax.qualifiers) })
     }
@@ -113,7 +113,7 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    pub(crate) fn layout(&mut self, ty: Type, span: Span) -> Result<Layout> {
+    pub(super) fn layout(&mut self, ty: Type, span: Span) -> Result<Layout> {
         let layout = self.natural_layout(ty, span)?;
         Ok(Layout { align: layout.align.min(ty.packing().unwrap_or(u32::MAX)), ..layout })
     }

@@ -216,8 +216,7 @@ impl<'a> Lowering<'a> {
     fn switch(&mut self, value: &'a Expr, body: &'a Stmt) -> Result<()> {
         let value = self.expression(value)?;
         let value = self.scalar_value(value)?;
-        let Some(scalar) = self.types.number(value.ty).filter(|it| !it.is_float()).map(promoted)
-        else {
+        let Some(scalar) = self.types.integer(value.ty).map(promoted) else {
             return Err(self.mismatch(value.span, "`switch` needs an integer", value.ty));
         };
         let mut labels = self.all_inside(body, is_block);

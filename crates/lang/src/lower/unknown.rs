@@ -58,7 +58,7 @@ impl<'a> Lowering<'a> {
         let mut similar: Vec<_> =
             known.filter(|&known| known != name && is_similar(known, name)).collect();
         similar.retain(|known| self.find(known).is_some());
-        let missing = self.tree.missing_includes.iter().map(|(file, _)| file);
+        let missing = self.tree.missing_includes.iter();
         let missing: Vec<&str> = missing.take(4).map(String::as_str).collect();
         error.hint = match similar.iter().min() {
             Some(known) => Some(format!("did you mean `{known}`?")),

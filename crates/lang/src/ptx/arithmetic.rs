@@ -114,17 +114,17 @@ impl Asm<'_> {
     /// Halves are worked on as floats, one of a pair at a time.
     fn real(&mut self, form: Form, ty: Type) -> Result<Val> {
         let (single, count) = (Type::of(ty.scalar), 1 + u32::from(ty.is_pair));
-        let num = if ty.is_half() { Num::F32 } else { ty.num() };
+        let num = if ty.scalar.is_half() { Num::F32 } else { ty.num() };
         let mut results = Vals::new();
         for half in 0..count as usize {
             let mut vals = Vals::new();
             for position in 1..=form.inputs() {
                 let val = self.input(position, ty)?;
                 let val = self.unpack(val, single, count)[half];
-                vals.push(self.widen(val, ty.scalar));
+                vals.push(self.b.widen(val, ty.scalar));
             }
             let result = self.apply(form, num, &vals);
-            results.push(self.narrow(result, ty.scalar));
+            results.push(self.b.narrow(result, ty.scalar));
         }
         Ok(if ty.is_pair { self.pack(&results, single, Type::U32) } else { results[0] })
     }
@@ -158,7 +158,7 @@ impl Asm<'_> {
     fn set_predicate(&mut self, ty: Type) -> Result<()> {
         use Compare::{Eq, Ge, Gt, Le, Lt, Ne};
         let test = self.take_one(&["eq", "ne", "lt", "le", "gt", "ge", "lo", "ls", "hi", "hs"]);
-        let test = test.filter(|_| !ty.is_half()).ok_or_else(|| self.unsupported())?;
+        let test = test.filter(|_| !ty.scalar.is_half()).ok_or_else(|| self.unsupported())?;
         let (a, b) = (self.input(1, ty)?, self.input(2, ty)?);
         let holds = match [Eq, Ne, Lt, Le, Gt, Ge, Lt, Le, Gt, Ge][test] {
             // Unlike C's, it is false for a NaN.

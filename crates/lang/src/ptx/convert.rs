@@ -1,6 +1,6 @@
 //! `mov` and `cvt`.
 
-use warplens_ir::{Binary, Math, Num, Op, Scalar, Unary};
+use warplens_ir::{Binary, Math, Num, Op};
 
 use super::operands::{Type, bits_of};
 use super::{Asm, text};
@@ -42,19 +42,19 @@ impl Asm<'_> {
         }
         let rounding =
             self.take_one(&["rni", "rzi", "rmi", "rpi"]).filter(|_| from.scalar.is_float());
-        let num = if from.is_half() { Num::F32 } else { from.num() };
+        let num = if from.scalar.is_half() { Num::F32 } else { from.num() };
         let mut convert = |position| {
             let val = self.input(position, from)?;
-            let mut val = self.widen(val, from.scalar);
+            let mut val = self.b.widen(val, from.scalar);
             if let Some(at) = rounding {
                 let function = [Math::Rint, Math::Trunc, Math::Floor, Math::Ceil][at];
                 val = self.b.pure(Op::Math(function, num), &[val], num.width());
             }
-            val = self.b.convert(num, if to.is_half() { Num::F32 } else { to.num() }, val);
+            val = self.b.convert(num, if to.scalar.is_half() { Num::F32 } else { to.num() }, val);
             if num.is_float() && !to.scalar.is_float() && to.bytes() < 4 {
                 val = self.saturate(val, to);
             }
-            Result::Ok(self.narrow(val, to.scalar))
+            Result::Ok(self.b.narrow(val, to.scalar))
         };
         let result = if to.is_pair {
             let halves = [convert(2)?, convert(1)?];
@@ -70,23 +70,5 @@ impl Asm<'_> {
         let most = (1u32 << (8 * ty.bytes() - u32::from(num.is_signed()))) - 1;
         let val = self.b.binary(Binary::Min, num, val, Val::int(most));
         self.b.binary(Binary::Max, num, val, Val::int(if num.is_signed() { !most } else { 0 }))
-    }
-
-    /// A half as a float. Other values stay as they are.
-    pub(super) fn widen(&mut self, val: Val, scalar: Scalar) -> Val {
-        match scalar {
-            Scalar::F16 => self.b.unary(Unary::FromHalf, Num::F32, val),
-            Scalar::Bf16 => self.b.unary(Unary::FromBfloat, Num::F32, val),
-            _ => val,
-        }
-    }
-
-    /// The inverse of [`Self::widen`].
-    pub(super) fn narrow(&mut self, val: Val, scalar: Scalar) -> Val {
-        match scalar {
-            Scalar::F16 => self.b.unary(Unary::ToHalf, Num::F32, val),
-            Scalar::Bf16 => self.b.unary(Unary::ToBfloat, Num::F32, val),
-            _ => val,
-        }
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::{format, vec::Vec};
 
-use warplens_ir::{Binary, Compare, Num, Op, Scalar, Special, Unary, Width};
+use warplens_ir::{Binary, Compare, Num, Op, Scalar, Special, Width};
 
 use super::text::{self, Number};
 use super::{Asm, Register};
@@ -51,10 +51,6 @@ impl Type {
 
     pub fn bytes(self) -> u32 {
         self.scalar.size() << u32::from(self.is_pair)
-    }
-
-    pub fn is_half(self) -> bool {
-        matches!(self.scalar, Scalar::F16 | Scalar::Bf16)
     }
 
     pub fn num(self) -> Num {
@@ -141,15 +137,7 @@ impl<'a> Asm<'a> {
                 return Some(self.b.emit(Op::Special(Special::Clock), &[], &[Width::W32])[0]);
             }
             "WARP_SZ" => return Some(Val::int(32)),
-            "warpid" => {
-                let mut linear = self.special("tid.z")?;
-                for (size, index) in [("ntid.y", "tid.y"), ("ntid.x", "tid.x")] {
-                    let (size, index) = (self.special(size)?, self.special(index)?);
-                    linear = self.b.binary(Binary::Mul, Num::U32, linear, size);
-                    linear = self.b.binary(Binary::Add, Num::U32, linear, index);
-                }
-                return Some(self.with(Binary::Shr, linear, 5));
-            }
+            "warpid" => return Some(self.b.warp_in_block()),
             _ => {
                 let (pattern, invert) = match name.strip_prefix("lanemask_")? {
                     "eq" => (1, 0),
@@ -159,16 +147,12 @@ impl<'a> Asm<'a> {
                     "le" => (!1, !0),
                     _ => return None,
                 };
-                let lane = self.special("laneid")?;
+                let lane = self.b.special(Special::Lane);
                 let mask = self.b.binary(Binary::Shl, Num::U32, Val::int(pattern), lane);
                 return Some(self.with(Binary::Xor, mask, invert));
             }
         };
-        Some(self.b.pure(Op::Special(special), &[], Width::W32))
-    }
-
-    pub(super) fn lane(&mut self) -> Val {
-        self.b.pure(Op::Special(Special::Lane), &[], Width::W32)
+        Some(self.b.special(special))
     }
 
     /// An unsigned sum, shift or bitwise operation with a constant.
@@ -177,20 +161,19 @@ impl<'a> Asm<'a> {
             return a;
         }
         let width = self.b.width(a);
-        self.b.binary(op, unsigned(width), a, Val::Const(constant.into(), width))
+        self.b.binary(op, width.unsigned(), a, Val::Const(constant.into(), width))
     }
 
     /// Brings bits to the width and the extension that `ty` has in a register.
     pub(super) fn fit(&mut self, val: Val, signed: bool, ty: Type) -> Val {
         let (from, to) = (self.b.width(val), ty.num().width());
-        let source = if signed && from == Width::W32 { Num::I32 } else { unsigned(from) };
-        let val = self.b.convert(source, unsigned(to), val);
+        let source = if signed && from == Width::W32 { Num::I32 } else { from.unsigned() };
+        let val = self.b.convert(source, to.unsigned(), val);
         match ty.scalar {
-            Scalar::I8 => self.b.unary(Unary::SignExtend8, Num::I32, val),
-            Scalar::I16 => self.b.unary(Unary::SignExtend16, Num::I32, val),
             Scalar::Bool => self.with(Binary::And, val, 1),
-            _ if ty.bytes() < 4 => self.with(Binary::And, val, !(!0 << (8 * ty.bytes()))),
-            _ => val,
+            half if half.is_half() && !ty.is_pair => self.b.narrow(val, Scalar::U16),
+            float if float.is_float() => val,
+            integer => self.b.narrow(val, integer),
         }
     }
 
@@ -302,8 +285,4 @@ pub(super) fn bits_of(bytes: u32) -> Type {
         4 => Scalar::U32,
         _ => Scalar::U64,
     })
-}
-
-fn unsigned(width: Width) -> Num {
-    if width == Width::W32 { Num::U32 } else { Num::U64 }
 }

@@ -52,7 +52,8 @@ impl Asm<'_> {
             self.take_one(&["up", "down", "bfly", "idx"]).ok_or_else(|| self.unsupported())?;
         let (val, by, control) =
             (self.input(1, Type::U32)?, self.input(2, Type::U32)?, self.input(3, Type::U32)?);
-        let (lanes, lane, by) = (self.named_lanes(4)?, self.lane(), self.with(Binary::And, by, 31));
+        let (lanes, lane, by) =
+            (self.named_lanes(4)?, self.b.special(Special::Lane), self.with(Binary::And, by, 31));
         // Bits 8 to 12 of the control say which bits of a lane's number are its segment's.
         let segment = self.with(Binary::Shr, control, 8);
         let first = self.b.binary(Binary::And, Num::U32, lane, segment);
@@ -99,7 +100,7 @@ impl Asm<'_> {
     pub(super) fn transpose(&mut self) -> Result<()> {
         self.since(75);
         self.pass_over(&["sync", "aligned", "m8n8", "trans", "b16"]);
-        let (tile, lane) = (self.input(1, Type::U32)?, self.lane());
+        let (tile, lane) = (self.input(1, Type::U32)?, self.b.special(Special::Lane));
         let pair = self.with(Binary::And, lane, 3);
         let (rows, column) = (self.with(Binary::Shl, pair, 3), self.with(Binary::Shr, lane, 3));
         let first = self.b.binary(Binary::Add, Num::U32, rows, column);

@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 use core::mem;
 
-use warplens_ir::{Function, Instruction, Kernel, Op, Site, SiteId, Value, Width};
+use warplens_ir::{Function, Instruction, Kernel, Op, Site, SiteId, Value, Width, fold};
 use warplens_source::Span;
 
 use super::Program;
@@ -160,7 +160,7 @@ impl Edits {
             }
             old.for_each(|(_, later)| block.instructions.extend(later));
             block.parameters.extend(edits.parameters);
-            for edge in graph::edges_mut(&mut block.exit).filter(|e| gains[graph::target(e)]) {
+            for edge in block.exit.edges_mut().filter(|e| gains[graph::target(e)]) {
                 edge.arguments.extend_from_slice(&edits.arguments);
             }
             for instruction in &mut block.instructions {
@@ -186,7 +186,7 @@ pub fn address_steps<'a>(
             None if definitions.block(value) == start => {}
             Some(step)
                 if graph::is_pure(&step.op)
-                    && !graph::is_integer_division(&step.op)
+                    && !fold::is_integer_division(&step.op)
                     && steps.len() < limits::ADDRESS_STEPS =>
             {
                 steps.push(step);

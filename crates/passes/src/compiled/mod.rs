@@ -159,11 +159,11 @@ fn split_edges(function: &mut Function) {
         numbers.push(blocks.len());
         blocks.push(block);
     }
-    for edge in blocks.iter_mut().flat_map(|block| graph::edges_mut(&mut block.exit)) {
+    for edge in blocks.iter_mut().flat_map(|block| block.exit.edges_mut()) {
         edge.to = BlockId(numbers[graph::target(edge)] as u32);
     }
     for (from, side, via) in redirected {
-        if let Some(edge) = graph::edges_mut(&mut blocks[from].exit).nth(side) {
+        if let Some(edge) = blocks[from].exit.edges_mut().nth(side) {
             edge.to = BlockId(via as u32);
         }
     }

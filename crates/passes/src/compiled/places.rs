@@ -224,7 +224,7 @@ impl Places {
     fn arithmetic(&mut self, instruction: &Instruction, width: Width) -> Option<Form> {
         let form = |at: usize| self.forms[instruction.arguments[at]];
         match instruction.op {
-            Op::Const(bits) => Some((0, bits::signed_value(bits, width))),
+            Op::Const(bits) => Some((0, width.signed_value(bits))),
             Op::Convert { from, to } if is_linear(&instruction.op) && from != to => Some(form(0)),
             Op::Binary(op, _) if is_linear(&instruction.op) => match (op, form(0), form(1)) {
                 (Binary::Add, a, b) => self.combine(a, b, 1),
@@ -359,7 +359,7 @@ fn counter(value: Value, block: usize, graph: &Graph, of: &Definitions) -> Optio
     of.incoming(value, &graph.predecessors[block], &mut |argument| incoming.push(argument));
     let &[first, next] = &incoming[..] else { return None };
     let (from, step) = of.offset(next);
-    (from == value).then_some((first, bits::signed_value(step, of.function.width(value))))
+    (from == value).then_some((first, of.function.width(value).signed_value(step)))
 }
 
 /// The pointers of loads and stores, and the sums and products that they are made of.

@@ -4,7 +4,6 @@
 use warplens_ir::{Binary, Num, Op, Storage, Value, Variable, Width};
 
 use super::Builder;
-use crate::bits;
 
 impl Builder<'_> {
     fn variable(&self, pointer: Value) -> Option<&Variable> {
@@ -47,7 +46,7 @@ impl Builder<'_> {
             (index, size) = (self.binary(Binary::Add, row, column), common);
         }
         let (index, offset) = self.offset(index);
-        let offset = (bits::signed_value(offset, Width::W32) as u64).wrapping_mul(size);
+        let offset = (Width::W32.signed_value(offset) as u64).wrapping_mul(size);
         let wide = self.resize(index, true, Width::W64);
         let bytes = self.with_constant(Binary::Mul, wide, size);
         let element = self.intern(Op::Binary(Binary::Add, Num::U64), &[base, bytes], Width::W64);

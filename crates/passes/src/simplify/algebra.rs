@@ -35,7 +35,7 @@ impl Builder<'_> {
 
     pub fn binary(&mut self, op: Binary, a: Value, b: Value) -> Value {
         let width = self.width(a);
-        self.pure(Op::Binary(op, bits::unsigned(width)), &[a, b], width)
+        self.pure(Op::Binary(op, width.unsigned()), &[a, b], width)
     }
 
     pub fn with_constant(&mut self, op: Binary, a: Value, bits: u64) -> Value {
@@ -51,7 +51,7 @@ impl Builder<'_> {
         }
     }
 
-    pub fn operand_and_constant(&self, op: Binary, value: Value) -> Option<(Value, u64)> {
+    fn operand_and_constant(&self, op: Binary, value: Value) -> Option<(Value, u64)> {
         let (a, b) = self.operands(op, value)?;
         Some((a, self.bits(b)?))
     }
@@ -77,7 +77,7 @@ impl Builder<'_> {
         let width = num.width();
         let sign_matters = matches!(op, Div | Rem | Shr | Min | Max | MulHigh);
         if !sign_matters || self.is_positive(a) && (op == Shr || self.is_positive(b)) {
-            num = bits::unsigned(width);
+            num = width.unsigned();
         }
         // A pointer stays first.
         let by_age = a > b && (op, width) != (Add, Width::W64) && self.bits(b).is_none();
@@ -114,7 +114,7 @@ impl Builder<'_> {
             (Add | And | Or | Xor | Shr, _) => {
                 if let Some((x, inner)) = self.operand_and_constant(op, a) {
                     let join = if op == Shr { Add } else { op };
-                    let both = fold::binary(join, bits::unsigned(width), inner, c)?;
+                    let both = fold::binary(join, width.unsigned(), inner, c)?;
                     return Some(self.with_constant(op, x, both));
                 }
                 return self.field(op, a, c);
@@ -153,7 +153,7 @@ impl Builder<'_> {
             return Some(self.masked(source, c));
         }
         let count = self.constant(c, width);
-        Some(self.intern(Op::Binary(op, bits::unsigned(width)), &[source, count], width))
+        Some(self.intern(Op::Binary(op, width.unsigned()), &[source, count], width))
     }
 
     fn masked(&mut self, value: Value, mask: u64) -> Value {
@@ -165,7 +165,7 @@ impl Builder<'_> {
         if self.bits(value).is_some() {
             return self.binary(Binary::And, value, mask);
         }
-        self.intern(Op::Binary(Binary::And, bits::unsigned(width)), &[value, mask], width)
+        self.intern(Op::Binary(Binary::And, width.unsigned()), &[value, mask], width)
     }
 
     /// A value that has the same `wanted` bits, with fewer operations.
@@ -196,7 +196,7 @@ impl Builder<'_> {
                 false => (Binary::Mul, factor),
             };
             let operand = self.constant(operand, width);
-            self.intern(Op::Binary(op, bits::unsigned(width)), &[x, operand], width)
+            self.intern(Op::Binary(op, width.unsigned()), &[x, operand], width)
         };
         self.with_constant(Binary::Add, product, offset.wrapping_mul(by))
     }
@@ -239,8 +239,8 @@ impl Builder<'_> {
         }
         let signed = signed && to == Width::W64 && !self.is_positive(value);
         let convert = Op::Convert {
-            from: if signed { Num::I32 } else { bits::unsigned(from) },
-            to: if signed { Num::I64 } else { bits::unsigned(to) },
+            from: if signed { Num::I32 } else { from.unsigned() },
+            to: if signed { Num::I64 } else { to.unsigned() },
         };
         if let Some(bits) = self.bits(value).and_then(|bits| fold::apply(&convert, &[bits])) {
             return self.constant(bits, to);
@@ -281,7 +281,7 @@ impl Builder<'_> {
         let ((x, c), (y, d)) = (self.offset(a), self.offset(b));
         let is_equality = matches!(op, Eq | Ne);
         if is_equality {
-            num = bits::unsigned(num.width());
+            num = num.width().unsigned();
         }
         let mut decided = (x == y && (is_equality || c == d)).then(|| fold::compare(op, num, c, d));
         if let Some(limit) = self.bits(b) {

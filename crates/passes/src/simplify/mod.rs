@@ -36,7 +36,7 @@ pub fn run(kernel: &mut Kernel) {
         (block.exit, block.span, block.unroll) = (exit, span, unroll);
     }
     kernel.body = sweep.builder.function;
-    for edge in kernel.body.blocks.iter_mut().flat_map(|block| graph::edges_mut(&mut block.exit)) {
+    for edge in kernel.body.blocks.iter_mut().flat_map(|block| block.exit.edges_mut()) {
         edge.arguments = sweep.kept[target(edge)].iter().map(|&at| edge.arguments[at]).collect();
     }
 }

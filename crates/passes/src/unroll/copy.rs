@@ -81,7 +81,7 @@ pub fn expand(kernel: &mut Kernel, plans: &[Plan]) -> bool {
     let Copier { mut labels, blocks, .. } = copier;
     (0..).zip(&blocks).for_each(|(at, (label, _))| labels[label.0 as usize] = BlockId(at));
     for (_, mut block) in blocks {
-        graph::edges_mut(&mut block.exit).for_each(|edge| edge.to = labels[target(edge)]);
+        block.exit.edges_mut().for_each(|edge| edge.to = labels[target(edge)]);
         kernel.body.blocks.push(block);
     }
     crate::tidy::compact(&mut kernel.body);
@@ -144,9 +144,7 @@ impl Copier<'_> {
 
     fn redirect_last(&mut self, old: BlockId, new: BlockId) {
         if let Some((_, block)) = self.blocks.last_mut() {
-            graph::edges_mut(&mut block.exit)
-                .filter(|edge| edge.to == old)
-                .for_each(|edge| edge.to = new);
+            block.exit.edges_mut().filter(|edge| edge.to == old).for_each(|edge| edge.to = new);
         }
     }
 
@@ -170,7 +168,7 @@ impl Copier<'_> {
         let [before, rest] = [0; 2].map(|_| self.new_label());
         self.pass_on(header, start, (!exact).then_some(Stage::Once(0)), [exit, before]);
         if let Some(edge) =
-            self.blocks.last_mut().and_then(|(_, block)| graph::edges_mut(&mut block.exit).next())
+            self.blocks.last_mut().and_then(|(_, block)| block.exit.edges_mut().next())
         {
             edge.arguments.clear();
         }
@@ -231,7 +229,7 @@ impl Copier<'_> {
             {
                 block.exit = Exit::Jump(if leaves == test.leaves_if { then } else { otherwise });
             }
-            for edge in graph::edges_mut(&mut block.exit) {
+            for edge in block.exit.edges_mut() {
                 edge.to = self.labels[target(edge)];
                 if let Some(flag) = reached.get_mut(target(edge).wrapping_sub(first_label)) {
                     *flag = true;

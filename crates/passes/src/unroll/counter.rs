@@ -3,7 +3,7 @@
 use warplens_ir::{Binary, Compare, Num, Op, Value, Width};
 
 use super::trips::{Loop, Test};
-use crate::{bits, graph::Writer, simplify::mirrored};
+use crate::{graph::Writer, simplify::mirrored};
 
 pub struct Counter {
     pub first: Value,
@@ -44,7 +44,7 @@ impl Counter {
             return None;
         };
         let step = if a == parameter { b } else { Some(a).filter(|_| b == parameter)? };
-        let stride = definitions.constant(step).map(|bits| bits::signed_value(bits, num.width()));
+        let stride = definitions.constant(step).map(|bits| num.width().signed_value(bits));
         let approaches = match compare {
             Compare::Lt | Compare::Le => stride.is_none_or(|stride| stride > 0),
             Compare::Gt | Compare::Ge => stride.is_some_and(|stride| stride < 0),
@@ -82,7 +82,8 @@ impl Counter {
         let num = if self.compare == Compare::Ne { as_signed } else { self.num };
         let [mut from, mut to] = [tested, self.bound].map(|value| wide(writer, value, num));
         let mut step = wide(writer, self.step, as_signed);
-        if self.stride.is_some_and(|stride| stride < 0) {
+        let backward = self.stride.is_some_and(|stride| stride < 0);
+        if backward {
             (from, to, step) = (to, from, writer.binary(Binary::Sub, zero, step));
         }
         let distance = writer.binary(Binary::Sub, to, from);
@@ -94,7 +95,6 @@ impl Counter {
         let more = writer.binary(Binary::Div, rounded, divisor);
         // The count holds if the test fails there, and the counter gets there without wrapping.
         let covered = writer.binary(Binary::Mul, more, divisor);
-        let backward = self.stride.is_some_and(|stride| stride < 0);
         let end = if backward {
             writer.binary(Binary::Sub, to, covered)
         } else {

@@ -88,7 +88,7 @@ fn count_down(
             Some(iterations) => writer.value(Op::Const(iterations.into()), &[], Width::W64),
             None => counter.write_iterations(&mut writer),
         };
-        let mut edges = graph::edges_mut(&mut block.exit);
+        let mut edges = block.exit.edges_mut();
         if let Some(edge) = edges.find(|edge| graph::target(edge) == plan.header) {
             edge.arguments.push(value);
         }

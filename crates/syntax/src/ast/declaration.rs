@@ -76,7 +76,6 @@ pub struct Specifiers {
     pub is_explicit: bool,
     pub is_virtual: bool,
     pub is_friend: bool,
-    pub no_inline: bool,
     /// From `__align__`, `alignas` and `__attribute__((aligned))`; the largest holds.
     pub alignments: Vec<Expr>,
 }

@@ -79,12 +79,9 @@ pub enum Unroll {
 
 #[derive(Clone, Debug)]
 pub struct Asm {
-    pub is_volatile: bool,
     pub template: String,
-    pub template_span: Span,
     pub outputs: Vec<AsmOperand>,
     pub inputs: Vec<AsmOperand>,
-    pub clobbers: Vec<String>,
 }
 
 #[derive(Clone, Debug)]

@@ -10,8 +10,8 @@ use crate::{
 /// Template arguments with more tokens than this, brackets aside, are not looked through.
 const LONGEST_ARGUMENTS: usize = 200;
 
-pub(super) struct ScannedPath {
-    pub end: usize,
+struct ScannedPath {
+    end: usize,
     meaning: Meaning,
     /// It ends as in `A::A`.
     repeats: bool,
@@ -73,7 +73,7 @@ impl Parser<'_> {
     }
 
     /// Reads a name as a type's would be: any `<` after what is no value opens arguments.
-    pub(super) fn scan_path(&self, start: usize) -> Option<ScannedPath> {
+    fn scan_path(&self, start: usize) -> Option<ScannedPath> {
         let mut at = start + usize::from(self.symbol_at(start) == S::SCOPE);
         let mut previous = S::EMPTY;
         loop {

@@ -180,9 +180,8 @@ impl Parser<'_> {
             S::EXPLICIT => &mut specifiers.is_explicit,
             S::VIRTUAL => &mut specifiers.is_virtual,
             S::FRIEND => &mut specifiers.is_friend,
-            S::NO_INLINE => &mut specifiers.no_inline,
             S::TYPEDEF => &mut head.is_typedef,
-            S::INLINE | S::MUTABLE => &mut ignored,
+            S::NO_INLINE | S::INLINE | S::MUTABLE => &mut ignored,
             _ => return false,
         } = true;
         self.advance();

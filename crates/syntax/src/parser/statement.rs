@@ -305,12 +305,10 @@ impl Parser<'_> {
 
     fn assembly(&mut self) -> Result<StmtKind> {
         self.advance();
-        let is_volatile = self.eat(S::VOLATILE);
+        self.eat(S::VOLATILE);
         self.expect(S::OPEN_PAREN)?;
-        let start = self.position;
         let template = self.string()?;
-        let template_span = self.span_from(start);
-        let (mut outputs, mut inputs, mut clobbers) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut outputs, mut inputs) = (Vec::new(), Vec::new());
         let mut section = 0;
         while !self.eat(S::CLOSE_PAREN) {
             match self.symbol() {
@@ -320,12 +318,10 @@ impl Parser<'_> {
                 _ if section == 0 || self.token().kind != Kind::String => {
                     return Err(self.expected("`:`, an operand or `)`"));
                 }
+                // Clobbers mean nothing here.
+                _ if section > 2 => {}
                 _ => {
                     let constraint = self.string()?;
-                    if section > 2 {
-                        clobbers.push(constraint);
-                        continue;
-                    }
                     self.expect(S::OPEN_PAREN)?;
                     let operand = AsmOperand { constraint, value: *self.enclosed(S::CLOSE_PAREN)? };
                     if section == 1 { &mut outputs } else { &mut inputs }.push(operand);
@@ -335,7 +331,6 @@ impl Parser<'_> {
             self.advance();
         }
         self.expect(S::SEMICOLON)?;
-        let assembly = Asm { is_volatile, template, template_span, outputs, inputs, clobbers };
-        Ok(StmtKind::Asm(Box::new(assembly)))
+        Ok(StmtKind::Asm(Box::new(Asm { template, outputs, inputs })))
     }
 }

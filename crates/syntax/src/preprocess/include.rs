@@ -55,7 +55,7 @@ impl Preprocessor<'_> {
             Some(file) if self.included_once.contains(&file) => None,
             Some(file) => Some(file),
             None => {
-                self.output.missing_includes.push((name, span));
+                self.output.missing_includes.push(name);
                 None
             }
         };

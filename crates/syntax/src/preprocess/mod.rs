@@ -30,7 +30,7 @@ pub(crate) struct Output {
     pub packings: Vec<(usize, Option<u32>)>,
     pub macros: Macros,
     pub notes: Vec<Diagnostic>,
-    pub missing_includes: Vec<(String, Span)>,
+    pub missing_includes: Vec<String>,
     /// `##` made a token, which may be a name that no file spells.
     pub has_pasted: bool,
 }

@@ -90,11 +90,7 @@ fn statements() {
     check_body("", "for (auto& [a, b] : v) ;", "for([a, b]: &auto in v) Empty");
     check_body("#define U 4", "\n#pragma unroll U\nfor (;;) break;", "unroll 4 for(||) Break");
     check_body("", "switch (n) { case 1: default: f(); }", "switch n {case 1; Default; f()}");
-    check_body(
-        "",
-        r#"asm volatile("a" "b" :: "r"(x), "n"(1) : "memory");"#,
-        "asm(ab||r x, n 1|memory)",
-    );
+    check_body("", r#"asm volatile("a" "b" :: "r"(x), "n"(1) : "memory");"#, "asm(ab||r x, n 1)");
 }
 
 #[test]

@@ -180,11 +180,10 @@ impl Printer<'_> {
                     })
                 };
                 format!(
-                    "asm({}|{}|{}|{})",
+                    "asm({}|{}|{})",
                     asm.template,
                     operands(&asm.outputs),
-                    operands(&asm.inputs),
-                    asm.clobbers.join(", ")
+                    operands(&asm.inputs)
                 )
             }
             StmtKind::Error(error) => format!("?[{}]", error.message),
