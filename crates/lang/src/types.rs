@@ -129,6 +129,8 @@ pub(crate) enum Kind {
     Enum {
         id: u32,
         underlying: Scalar,
+        /// It has no stated type and no negative value, so a bit-field of it has no sign.
+        is_natural: bool,
     },
     Bits(Bits),
 }
@@ -171,8 +173,11 @@ impl Types {
         Type::at(self.entries.len() - 1)
     }
 
-    pub fn new_enum(&mut self, name: &str, underlying: Scalar) -> Type {
-        self.named(Kind::Enum { id: self.entries.len() as u32, underlying }, name.into())
+    pub fn new_enum(&mut self, name: &str, underlying: Scalar, is_natural: bool) -> Type {
+        self.named(
+            Kind::Enum { id: self.entries.len() as u32, underlying, is_natural },
+            name.into(),
+        )
     }
 
     /// Gives an unnamed struct or enum the name of its `typedef`.

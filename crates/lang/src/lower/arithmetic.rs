@@ -168,6 +168,9 @@ impl<'a> Lowering<'a> {
                 ))
             }
             (_, Some(Operation::Comparison(op)), _) if is_address(left) && is_address(right) => {
+                // One may point at a base of what the other points at.
+                let left =
+                    if pointees.1.is_some() { self.cast_scalar(left, right.ty)? } else { left };
                 let a = self.for_computing(left, Scalar::Pointer)?;
                 let b = self.for_computing(right, Scalar::Pointer)?;
                 Ok(Operand::value(Type::BOOL, self.b.compare(op, Num::U64, a, b), span))

@@ -2,6 +2,7 @@
 
 use alloc::{format, string::String, vec::Vec};
 
+use warplens_ir::Scalar;
 use warplens_source::Span;
 use warplens_syntax::ast::{self, Decl, DeclKind, FunctionKind, Initializer, TypeKind};
 
@@ -248,8 +249,14 @@ impl<'a> Lowering<'a> {
         }
         let fits = count > 0 && start % room + count <= room;
         let start = if fits { start } else { start.next_multiple_of(room) };
-        let is_promoted = count < 32 && !self.types.is_user_defined(field.ty);
-        let value = if is_promoted { Type::INT } else { field.ty.plain() };
+        let (unit, value) = match (self.types.kind(field.ty), count) {
+            (Kind::Enum { is_natural: true, .. }, _) if room == 32 => {
+                (Scalar::U32, field.ty.plain())
+            }
+            (Kind::Enum { .. }, _) | (_, 33..) => (unit, field.ty.plain()),
+            (_, 32) if matches!(unit, Scalar::U32 | Scalar::U64) => (unit, Type::UINT),
+            _ => (unit, Type::INT),
+        };
         let bits = Bits { unit, shift: (start % room) as u8, count: count as u8, value };
         field.ty = self.types.bit_field(bits).qualified_like(field.ty);
         field.offset = self.checked_size(start / room * room / 8, span)?;

@@ -2,6 +2,7 @@
 
 use alloc::format;
 
+use warplens_ir::Scalar;
 use warplens_source::Span;
 use warplens_syntax::ast::{Decl, DeclKind, Expr};
 
@@ -52,11 +53,15 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn constant_integer(&mut self, expr: &'a Expr) -> Result<i64> {
+        Ok(self.typed_integer(expr)?.1)
+    }
+
+    pub(super) fn typed_integer(&mut self, expr: &'a Expr) -> Result<(Scalar, i64)> {
         let value = self.constant(expr)?;
-        if !self.types.is_integer(value.ty) {
+        let Some(scalar) = self.types.integer(value.ty) else {
             return Err(self.mismatch(expr.span, "an integer is needed", value.ty));
-        }
-        Ok(integer(self.types.scalar(value.ty), value.val))
+        };
+        Ok((scalar, integer(Some(scalar), value.val)))
     }
 
     pub(super) fn constant_condition(&mut self, expr: &'a Expr) -> Result<bool> {

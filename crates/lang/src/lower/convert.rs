@@ -54,7 +54,9 @@ fn number_fit(from: Scalar, to: Scalar) -> Fit {
             Fit::UserDefined
         }
         _ if from.is_half() || to.is_half() => Fit::UserDefinedAndConverted,
-        _ if promoted(from) == to || from == to => Fit::Promoted,
+        // An enum to the type under it.
+        _ if from == to => Fit::Qualified,
+        _ if promoted(from) == to => Fit::Promoted,
         (Scalar::F32, Scalar::F64) => Fit::Promoted,
         _ if to as u8 > from as u8 => Fit::Widened,
         _ => Fit::Narrowed,
@@ -302,7 +304,14 @@ impl<'a> Lowering<'a> {
             return Err(self.cannot_convert(value, to));
         }
         let val = match (self.types.pointee(value.ty), self.types.pointee(to)) {
-            (Some(from), Some(to)) => self.move_to_related(value, from, to),
+            (Some(from), Some(to)) => match self.move_to_related(value, from, to) {
+                moved @ Val::Address(..) => moved,
+                moved if moved == value.val => moved,
+                moved => {
+                    let is_set = self.convert_scalar(value.val, scalar, Scalar::Bool);
+                    self.b.select(is_set, moved, value.val)
+                }
+            },
             _ => self.convert_scalar(value.val, from, scalar),
         };
         Ok(Operand::value(to, val, value.span))

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     builder::Val,
     error::{Result, fail},
-    types::{Type, num},
+    types::{Type, common, num},
 };
 
 #[derive(Clone, Copy)]
@@ -32,6 +32,16 @@ enum Progress<'a> {
     Waiting,
     Resolving,
     Done(Entity<'a>),
+}
+
+/// The first of C++'s choices for an enum that holds both values.
+fn holding(least: i128, most: i128) -> Scalar {
+    match (least, most) {
+        (-0x8000_0000.., ..=0x7fff_ffff) => Scalar::I32,
+        (0.., ..=0xffff_ffff) => Scalar::U32,
+        (_, ..=0x7fff_ffff_ffff_ffff) => Scalar::I64,
+        _ => Scalar::U64,
+    }
 }
 
 impl<'a> Lowering<'a> {
@@ -239,28 +249,38 @@ impl<'a> Lowering<'a> {
         }
         let scope = self.block_in(self.scope);
         self.charge(syntax.enumerators.len());
+        let stated = match &syntax.underlying {
+            Some(stated) => {
+                let ty = self.resolve(stated)?;
+                let wrong = || self.mismatch(stated.span, "an enum needs an integer", ty);
+                Some(self.types.integer(ty).ok_or_else(wrong)?)
+            }
+            None => syntax.is_scoped.then_some(Scalar::I32),
+        };
         let mut values = Vec::new();
-        let mut underlying = Scalar::I32;
+        let (mut least, mut most, mut next) = (0, 0, 0);
+        // Before the closing brace, an enumerator has the type of its value.
+        let mut own = Scalar::I32;
         for enumerator in &syntax.enumerators {
-            let value = match &enumerator.value {
-                Some(value) => self.within(scope, |this| this.constant_integer(value))?,
-                None => values.last().map_or(0, |last: &i64| last.wrapping_add(1)),
-            };
-            values.push(value);
-            underlying = match underlying {
-                Scalar::I32 if i32::try_from(value).is_ok() => Scalar::I32,
-                Scalar::I32 | Scalar::U32 if u32::try_from(value).is_ok() => Scalar::U32,
-                _ => Scalar::I64,
-            };
-            self.bind_enumerator(scope, enumerator, Type::number(underlying), value);
+            if let Some(expr) = &enumerator.value {
+                let (scalar, value) = self.within(scope, |this| this.typed_integer(expr))?;
+                own = scalar;
+                next = if own == Scalar::U64 { (value as u64).into() } else { i128::from(value) };
+            }
+            (least, most) = (next.min(least), next.max(most));
+            own = common(own, holding(next, next));
+            self.bind_enumerator(
+                scope,
+                enumerator,
+                Type::number(stated.unwrap_or(own)),
+                next as i64,
+            );
+            values.push(next as i64);
+            next += 1;
         }
-        if let Some(stated) = &syntax.underlying {
-            let ty = self.resolve(stated)?;
-            let integer = self.types.integer(ty);
-            underlying = integer
-                .ok_or_else(|| self.mismatch(stated.span, "an enum needs an integer", ty))?;
-        }
-        let ty = self.types.new_enum(syntax.name.as_deref().unwrap_or("enum"), underlying);
+        let name = syntax.name.as_deref().unwrap_or("enum");
+        let underlying = stated.unwrap_or(holding(least, most));
+        let ty = self.types.new_enum(name, underlying, stated.is_none() && least == 0);
         for (enumerator, value) in syntax.enumerators.iter().zip(values) {
             self.bind_enumerator(scope, enumerator, ty, value);
         }

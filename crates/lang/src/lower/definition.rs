@@ -71,6 +71,13 @@ impl<'a> Lowering<'a> {
                     return None;
                 }
             }
+            // Conversion functions differ only in their results.
+            let [wanted, own] = [declared, other].map(|it| &it.signature.result);
+            if declared.name == "operator"
+                && this.resolve(wanted).ok()? != this.resolve(own).ok()?
+            {
+                return None;
+            }
             let types = this.parameter_types(&other.signature.parameters, &[]).ok()?;
             let plain = |&(_, ty): &(usize, Type)| ty.plain();
             types.iter().map(plain).eq(choice.parameters.iter().map(plain)).then_some(scope)

@@ -144,7 +144,7 @@ impl<'a> Lowering<'a> {
         self.resolve(syntax)
     }
 
-    fn string(&mut self, text: &str, identity: usize, span: Span) -> Result<Operand> {
+    fn string(&mut self, text: &[u8], identity: usize, span: Span) -> Result<Operand> {
         let key = (identity, ScopeId::GLOBAL, Vec::new());
         if let Some(&Entity::Value(known)) = self.instances.get(&key) {
             return Ok(known);
@@ -229,11 +229,8 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn member_object(&mut self, object: &'a Expr, arrow: bool) -> Result<Operand> {
         self.expect_declared(object)?;
-        let operand = self.expression(object)?;
-        if !arrow {
-            return Ok(operand);
-        }
-        self.follow_arrow(operand)
+        let operand = self.expression_as(object, !arrow)?;
+        if arrow { self.follow_arrow(operand) } else { Ok(operand) }
     }
 
     fn follow_arrow(&mut self, operand: Operand) -> Result<Operand> {
@@ -284,7 +281,9 @@ impl<'a> Lowering<'a> {
 
     fn index(&mut self, base: &'a Expr, index: &'a Expr, span: Span) -> Result<Operand> {
         self.expect_array(base)?;
-        let base = self.expression(base)?;
+        let chooses_object = matches!(base.kind, ExprKind::Conditional(..))
+            && self.unevaluated(base).is_ok_and(|it| self.types.class(it.ty).is_some());
+        let base = self.expression_as(base, chooses_object)?;
         let base = self.load(base)?;
         self.subscript_depth += 1;
         let index = self.expression(index);
@@ -363,17 +362,16 @@ impl<'a> Lowering<'a> {
     }
 
     fn list(&mut self, exprs: &'a [Expr], span: Span) -> Result<Operand> {
-        let mut items = Vec::with_capacity(exprs.len());
+        let (mut items, mut read) = (Vec::<Item>::with_capacity(exprs.len()), 0);
         for expr in exprs {
             // An element is read when it is used, so read those that this one might change.
             if matches!(expr.kind, ExprKind::Assign(..))
                 || matches!(expr.kind, ExprKind::Unary(op, _) if super::operators::changes(op))
             {
-                for (_, earlier) in
-                    items.iter_mut().rev().take_while(|it: &&mut Item| it.1.is_in_memory())
-                {
+                for (_, earlier) in &mut items[read..] {
                     *earlier = self.load(*earlier)?;
                 }
+                read = items.len();
             }
             match &expr.kind {
                 ExprKind::Designated(name, value) => {

@@ -71,7 +71,7 @@ impl<'a> Lowering<'a> {
             return self.write(place, source, CacheOp::Default);
         }
         match self.best_constructor(place.ty, &[source], Allow::Standard, source.span).best {
-            Some(choice) if self.callable(choice.id).template.is_empty() => {
+            Some(choice) if self.is_copier(&choice) => {
                 self.run_constructor(&choice, place, &[source], source.span)
             }
             _ => self.each_part(place, source, &|this, to, from| this.initialize(to, from)),
@@ -183,6 +183,9 @@ impl<'a> Lowering<'a> {
         };
         if let Some(choice) = self.best_constructor(place.ty, &[], Allow::Implicit, span).best {
             return self.run_constructor(&choice, place, &[], span);
+        }
+        if to_zero && self.class(class).is_union && self.b.mode() == Mode::Emit {
+            self.clear(place)?;
         }
         for field in self.fields(class, span)? {
             self.nested(span, |this| this.initialize_field(place, class, field, to_zero))?;

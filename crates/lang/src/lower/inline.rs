@@ -13,6 +13,7 @@ use super::{
     scope::{Entity, ScopeId},
     statement::Goto,
     template::Argument,
+    variable::is_mutable_reference,
 };
 use crate::{
     builder::{Ends, Mode, Val},
@@ -320,12 +321,10 @@ impl<'a> Lowering<'a> {
             return fail(span, "`return` must be inside a function");
         };
         let (mark, written) = (self.cleanups.len(), &signature.result);
-        let operand = match (value, &written.kind) {
-            (Some(value), TypeKind::Reference(to)) if !to.qualifiers.is_const => {
-                self.lvalue(value)?
-            }
-            (Some(value), _) => self.expression(value)?,
-            (None, _) => Operand::void(span),
+        let operand = match value {
+            Some(value) if is_mutable_reference(written) => self.lvalue(value)?,
+            Some(value) => self.expression(value)?,
+            None => Operand::void(span),
         };
         let result = self.frame.result.map_or_else(|| self.resolve_for(written, operand), Ok)?;
         self.frame.result = Some(result);

@@ -27,7 +27,13 @@ impl<'a> Lowering<'a> {
         let scope = self.block_in(self.scope);
         for capture in &lambda.captures {
             let entity = match &capture.value {
-                Some(value) => Some(Entity::Value(self.expression(value)?)),
+                Some(value) if capture.mode == CaptureMode::Reference => {
+                    Some(Entity::Value(self.lvalue(value)?))
+                }
+                // As for `auto`, an array becomes a pointer.
+                Some(value) => {
+                    Some(Entity::Value(self.expression(value).and_then(|it| self.load(it))?))
+                }
                 None => self.find(&capture.name),
             };
             let Some(entity) = entity else {

@@ -5,8 +5,8 @@ use warplens_ir::{Binary, CacheOp, Compare, Num, Unroll};
 use super::{
     Lowering, Operand,
     class::DESTRUCTOR,
-    convert::Allow,
-    overload::{Contest, Overloads},
+    convert::{Allow, Fit},
+    overload::{Choice, Contest, Overloads},
 };
 use crate::{
     builder::Val,
@@ -78,7 +78,13 @@ impl<'a> Lowering<'a> {
             let overloads = Overloads { latest, stated: None };
             self.compete(&mut contest, &overloads, Some(place), &[value], Allow::Standard);
         }
-        contest.best.is_some_and(|choice| self.callable(choice.id).template.is_empty())
+        contest.best.is_some_and(|choice| self.is_copier(&choice))
+    }
+
+    /// Whether what was chosen for a copy stands for the compiler's own. One that takes a base does not.
+    pub(super) fn is_copier(&self, choice: &Choice) -> bool {
+        let is_exact = choice.ranks.last().is_some_and(|rank| rank.fit == Fit::Exact);
+        is_exact && self.callable(choice.id).template.is_empty()
     }
 
     /// Pairs the fields or the innermost elements of two objects of one type.

@@ -156,7 +156,7 @@ impl<'a> Lowering<'a> {
 
     /// A list in braces becomes an array.
     fn range(&mut self, expr: &'a ast::Expr) -> Result<Operand> {
-        let range = self.expression(expr)?;
+        let range = self.lvalue(expr)?;
         let Some(items @ [(_, first), ..]) = self.items(range) else { return Ok(range) };
         let (element, count) = (first.ty, items.len() as u32);
         let element = self.types.decayed(element).plain();

@@ -247,8 +247,9 @@ impl<'a> Lowering<'a> {
 
         // Only now is the type known that each arm must convert to.
         let (a, b) = (lowered[0].0, lowered[1].0);
-        let is_place =
-            as_place && a.is_in_memory() && b.is_in_memory() && a.ty.plain() == b.ty.plain();
+        let is_place = as_place
+            && [a.category, b.category] == [Category::Place; 2]
+            && a.ty.plain() == b.ty.plain();
         let ty = if is_place { a.ty.qualified_like(b.ty) } else { self.common_type(a, b, span)? };
         let object = match self.types.class(ty) {
             Some(_) if !is_place => Some(self.temporary(ty, span)?),

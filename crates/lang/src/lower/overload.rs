@@ -261,8 +261,21 @@ impl<'a> Lowering<'a> {
         Ok(parameters)
     }
 
-    fn is_better(&self, a: &Choice, b: &Choice) -> bool {
+    /// Negative if `a` takes derived classes where `b` takes their bases.
+    fn nearness(&mut self, a: &Choice, b: &Choice) -> i32 {
+        let (mut sum, span) = (0, self.b.span);
+        for (&(_, a), &(_, b)) in a.parameters.iter().zip(&b.parameters) {
+            let [a, b] =
+                [a, b].map(|ty| self.types.referent(ty).or(self.types.pointee(ty)).unwrap_or(ty));
+            sum += i32::from(self.offset_of_part(b, a, span).is_some());
+            sum -= i32::from(self.offset_of_part(a, b, span).is_some());
+        }
+        sum
+    }
+
+    fn is_better(&mut self, a: &Choice, b: &Choice) -> bool {
         let cost = |choice: &Choice| choice.ranks.iter().map(|it| it.fit as u32).sum::<u32>();
+        let order = cost(a).cmp(&cost(b)).then_with(|| self.nearness(a, b).cmp(&0));
         let bindings = a.ranks.iter().zip(&b.ranks).filter_map(|(a, b)| a.binding.zip(b.binding));
         let bindings: i32 = bindings.map(|(a, b)| a.cmp(&b) as i32).sum();
         let generality = |choice: &Choice| {
@@ -270,8 +283,8 @@ impl<'a> Lowering<'a> {
             let is_generic = !template.is_empty();
             is_generic.then(|| -specificity(template, &signature.parameters, &[]))
         };
-        let order = cost(a).cmp(&cost(b)).then(bindings.cmp(&0));
-        order.then_with(|| generality(a).cmp(&generality(b))) == Ordering::Less
+        order.then(bindings.cmp(&0)).then_with(|| generality(a).cmp(&generality(b)))
+            == Ordering::Less
     }
 
     /// Enters a set of overloads. With an `object`, only members take part.

@@ -38,7 +38,7 @@ impl Start {
 }
 
 pub(super) fn is_mutable_reference(ty: &ast::Type) -> bool {
-    matches!(&ty.kind, TypeKind::Reference(to) if !to.qualifiers.is_const)
+    matches!(&ty.kind, TypeKind::Reference(to) | TypeKind::RvalueReference(to) if !to.qualifiers.is_const)
 }
 
 impl<'a> Lowering<'a> {
@@ -366,6 +366,7 @@ impl<'a> Lowering<'a> {
     ) -> Result<()> {
         let span = ty.span;
         let value = match (value, given) {
+            (Some(value), _) if is_mutable_reference(ty) => self.lvalue(value)?,
             (Some(value), _) => self.expression(value)?,
             (None, Some(given)) => given,
             (None, None) => return fail(span, "these names need a value"),

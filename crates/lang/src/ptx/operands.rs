@@ -182,8 +182,8 @@ impl<'a> Asm<'a> {
             let val = self.read(predicate, Type::PREDICATE)?;
             return Ok(self.b.compare(Compare::Eq, Num::U32, val, Val::int(0)));
         }
-        let (val, signed) = match (text::number(operand), ty.scalar) {
-            (Some(Number::Real(value)), Scalar::F64) => (Val::long(value.to_bits()), false),
+        let (val, signed) = match (text::number(operand), ty.bytes()) {
+            (Some(Number::Real(value)), 8) => (Val::long(value.to_bits()), false),
             (Some(Number::Real(value)), _) => (Val::int((value as f32).to_bits()), false),
             (Some(Number::Integer(bits)), _) => (Val::long(bits), false),
             (None, _) => match self.register(operand) {

@@ -35,6 +35,7 @@ fn an_error_names_its_place_and_its_cause() {
         ("float s[1 / 0];", "1 / 0", "divides by zero"),
         ("__shared__ int s = 1;", "s", "cannot have an initialiser"),
         ("Checked<0> c;", "static_assert(N > 0, \"N is too small\")", "N is too small"),
+        ("a[0] = sizeof L\"ab\";", "L\"ab\"", "is not supported"),
         ("break;", "break", "not inside a loop"),
         ("goto nowhere;", "goto nowhere", "cannot reach a label `nowhere`"),
         ("atomicMin(a, 1);", "atomicMin(a, 1)", "no `atomicMin` for this type"),

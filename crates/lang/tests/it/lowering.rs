@@ -215,3 +215,21 @@ fn an_expression_has_its_own_names_listed() {
     assert_eq!(names("1)] + a[(2"), None);
     assert_eq!(names("1; 2"), None);
 }
+
+#[test]
+fn a_member_of_a_chosen_object_is_read_alone() {
+    let text = "__global__ void k(float4* a, float4* b, float* out, int c) {
+        float2 u{1, out[0]}, v{3, 4};
+        out[1] = (c ? a[0] : b[0]).y + (c ? u : v).y;
+    }";
+    assert_eq!(accesses(text), "out[0] R4; (c ? a[0] : b[0]).y R4; out[1] W4");
+}
+
+/// The PTX ISA, "Floating-Point Constants": `0d` is followed by the bits of a double.
+#[test]
+fn ptx_moves_a_double_constant_as_64_bits() {
+    let text =
+        r#"__global__ void k(long* a) { asm("mov.b64 %0, 0d3FF0000000000001;" : "=l"(*a)); }"#;
+    let entry = optimised(text, "k").body.blocks.remove(0);
+    assert!(entry.instructions.iter().any(|it| it.op == Op::Const(0x3ff0_0000_0000_0001)));
+}

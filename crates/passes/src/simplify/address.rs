@@ -13,11 +13,11 @@ impl Builder<'_> {
         }
     }
 
-    /// Whether the load at this pointer lies at a constant place within a local variable.
-    pub fn is_inside_local(&self, pointer: Value, load: &Op) -> bool {
+    /// Whether the load `beyond` this pointer lies at a constant place within a local variable.
+    pub fn is_inside_local(&self, pointer: Value, beyond: u64, load: &Op) -> bool {
         let (Op::Load(access), (base, offset)) = (load, self.offset(pointer)) else { return false };
         self.variable(base).is_some_and(|variable| {
-            let end = offset.saturating_add(access.bytes.into());
+            let end = offset.saturating_add(beyond).saturating_add(access.bytes.into());
             variable.storage == Storage::Local && end <= variable.size()
         })
     }

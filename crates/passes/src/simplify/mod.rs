@@ -10,7 +10,9 @@ use core::mem;
 
 pub use algebra::mirrored;
 use builder::Builder;
-use warplens_ir::{Block, Compare, Edge, Exit, Function, Instruction, Kernel, Op, Value, Values};
+use warplens_ir::{
+    Binary, Block, Compare, Edge, Exit, Function, Instruction, Kernel, Op, Value, Values,
+};
 
 use crate::graph::{self, Graph, PerValue, target};
 
@@ -110,11 +112,13 @@ impl Sweep<'_> {
         let builder = &mut self.builder;
         let load = builder.instructions().last().filter(|last| matches!(last.op, Op::Load(_)))?;
         let (op, pointer) = (load.op.clone(), load.arguments[0]);
-        let (&Op::Select, [condition, a, b]) = builder.definition(pointer)? else { return None };
-        if !builder.is_inside_local(a, &op) || !builder.is_inside_local(b, &op) {
+        let (choice, offset) = builder.offset(pointer);
+        let (&Op::Select, [condition, a, b]) = builder.definition(choice)? else { return None };
+        if !builder.is_inside_local(a, offset, &op) || !builder.is_inside_local(b, offset, &op) {
             return None;
         }
         builder.instructions().pop();
+        let [a, b] = [a, b].map(|local| builder.with_constant(Binary::Add, local, offset));
         let widths: Vec<_> = results.iter().map(|&result| builder.width(result)).collect();
         let [a, b] = [a, b].map(|p| builder.effect(op.clone(), &[p], &mut widths.iter().copied()));
         let choose = |at: usize| builder.pure(Op::Select, &[condition, a[at], b[at]], widths[at]);

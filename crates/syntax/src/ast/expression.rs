@@ -1,4 +1,4 @@
-use alloc::{boxed::Box, rc::Rc, string::String, vec::Vec};
+use alloc::{boxed::Box, rc::Rc, vec::Vec};
 
 use warplens_source::Span;
 
@@ -19,7 +19,7 @@ pub enum ExprKind {
     Float(f64, Primitive),
     Bool(bool),
     /// Unescaped, with adjacent literals joined.
-    String(String),
+    String(Vec<u8>),
     Nullptr,
     This,
     Name(Path),

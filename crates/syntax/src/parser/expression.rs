@@ -307,7 +307,7 @@ impl Parser<'_> {
         let constant = match token.symbol {
             _ if token.kind == Kind::Number => return self.number(),
             _ if token.kind == Kind::Character => return self.character(),
-            _ if token.kind == Kind::String => return self.string().map(ExprKind::String),
+            _ if token.kind == Kind::String => return Ok(self.string_literal()),
             _ if token.is_identifier() => return self.named(),
             S::SCOPE | S::OPERATOR => return self.named(),
             S::OPEN_BRACE => return self.braced().map(ExprKind::List),

@@ -36,15 +36,22 @@ impl Parser<'_> {
     }
 
     /// One or more string literals, joined.
-    pub(super) fn string(&mut self) -> Result<String> {
-        if self.token().kind != Kind::String {
-            return Err(self.expected("a string"));
-        }
-        let mut text = String::new();
+    pub(super) fn string_literal(&mut self) -> ExprKind {
+        let (mut bytes, mut is_wide) = (Vec::new(), false);
         while self.token().kind == Kind::String {
-            text += &unescape(self.spellings.text(self.advance().symbol));
+            let text = self.spellings.text(self.advance().symbol);
+            is_wide |= text.starts_with(['L', 'u', 'U']) && !text.starts_with("u8");
+            bytes.extend(unescape_bytes(text));
         }
-        Ok(text)
+        if is_wide { ExprKind::Unsupported("L\"...\"") } else { ExprKind::String(bytes) }
+    }
+
+    /// A string that is read as text, such as an `asm` statement's.
+    pub(super) fn string(&mut self) -> Result<String> {
+        match (self.token().kind, self.string_literal()) {
+            (Kind::String, ExprKind::String(bytes)) => Ok(String::from_utf8_lossy(&bytes).into()),
+            _ => Err(self.expected("a string")),
+        }
     }
 }
 

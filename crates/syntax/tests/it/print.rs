@@ -205,7 +205,7 @@ impl Printer<'_> {
             ExprKind::Integer(value, Primitive::Int) => value.to_string(),
             ExprKind::Integer(value, ty) => format!("{}:{ty:?}", *value as i64),
             ExprKind::Float(value, ty) => format!("{value}:{ty:?}"),
-            ExprKind::String(text) => format!("{text:?}"),
+            ExprKind::String(text) => format!("{:?}", String::from_utf8_lossy(text)),
             ExprKind::Name(path) => self.path(path),
             ExprKind::Unary(op, operand) => format!("({op:?} {})", print(operand)),
             ExprKind::Binary(op, a, b) => format!("({} {} {})", print(a), op.symbol(), print(b)),

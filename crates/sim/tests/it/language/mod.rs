@@ -87,3 +87,8 @@ fn classes() {
 fn templates_and_lambdas() {
     agrees_with_gcc("templates", include_str!("templates.cpp"), 256);
 }
+
+#[test]
+fn corners_of_the_language() {
+    agrees_with_gcc("corners", include_str!("corners.cpp"), 128);
+}
