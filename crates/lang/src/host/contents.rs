@@ -9,7 +9,7 @@ use super::{
     store::Place,
     term::{Affine, COUNTERS, Term},
     types::{Ty, spelling},
-    value::{Pointer, Value, size_of},
+    value::{Pointer, Value, is_float, size_of},
 };
 
 /// What stands for a scalar's position in a fill's text.
@@ -55,10 +55,10 @@ impl Fill {
 
     pub fn of(value: &Value, scalar: Primitive) -> Option<Self> {
         let is_zero = value.float() == Some(0.0);
-        let text = if let Value::Term(term) = value {
-            term.text.clone()
-        } else {
-            value.convert(scalar).text()?
+        let text = match value {
+            // Beside a float in a `?:`, the array's large integers would be rounded.
+            Value::Term(term) if is_float(scalar) || !is_float(term.ty) => term.text.clone(),
+            _ => value.convert(scalar).text()?,
         };
         Some(if is_zero { Self::zeros() } else { Self { text, scalar: Some(scalar) } })
     }

@@ -185,8 +185,10 @@ impl<'a> Evaluator<'a> {
         self.sweep.number += u32::from(first_cell.is_none());
         self.sweep.turns.extend(counted.as_ref().map(|counted| counted.turns));
         // An outer probe will come back here in its second pass.
-        for probes in [true, false].into_iter().take(if is_probing { 1 } else { 2 }) {
-            self.sweep.is_probing = probes;
+        self.sweep.is_probing = true;
+        loop {
+            let (lasting, calls_of_rand) =
+                (self.globals.len() + self.statics.len(), self.calls_of_rand);
             self.sweep.is_doubtful |= counted.is_none();
             self.sweep.first_cell = Some(self.cells.len());
             if let Some(Counted { counter, first, step, .. }) = counted {
@@ -194,17 +196,29 @@ impl<'a> Evaluator<'a> {
                 self.assign(counter, value.binary(BinaryOp::Add, &Value::long(first)));
             }
             let flow = self.run(&parts.body);
-            self.sweep.is_doubtful |= matches!(flow, Flow::Break | Flow::Return);
+            // The body may have changed the counter or its bound.
+            self.sweep.is_doubtful |= matches!(flow, Flow::Break | Flow::Return)
+                || parts
+                    .condition
+                    .as_ref()
+                    .is_some_and(|test| self.value(test).primitive().is_none());
             parts.step.as_ref().map(|step| self.value(step));
+            if is_probing || !self.sweep.is_probing {
+                break;
+            }
+            // A variable that was first met in this pass has not yet been seen to change.
+            self.sweep.is_probing = self.globals.len() + self.statics.len() > lasting;
+            if self.sweep.is_probing {
+                self.calls_of_rand = calls_of_rand;
+            }
         }
+        let may_have_left = self.sweep.is_doubtful;
         self.sweep.turns.truncate(level);
         (self.sweep.first_cell, self.sweep.is_probing, self.sweep.is_doubtful) =
             (first_cell, is_probing, is_doubtful);
         if let Some(Counted { counter, first, step, turns }) = counted {
-            self.store(
-                &Place::Cell(counter),
-                Value::long(first.wrapping_add(step.wrapping_mul(turns))),
-            );
+            let last = Value::long(first.wrapping_add(step.wrapping_mul(turns)));
+            self.store(&Place::Cell(counter), if may_have_left { Value::UNKNOWN } else { last });
         }
         Flow::Next
     }

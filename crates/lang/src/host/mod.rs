@@ -57,6 +57,8 @@ struct Evaluator<'a> {
     function: usize,
     /// The cells of the global and the undeclared names that were met.
     globals: HashMap<&'a str, usize>,
+    /// The same for `static` numbers in functions, by the place of their names.
+    statics: Vec<(Span, usize)>,
     cells: Vec<Cell<'a>>,
     memories: Vec<Memory>,
     /// The answers that the oracle gave.
@@ -118,6 +120,7 @@ impl<'a> Evaluator<'a> {
             frame: 0,
             function: 0,
             globals: HashMap::new(),
+            statics: Vec::new(),
             cells: Vec::new(),
             memories: Vec::new(),
             sizes: Vec::new(),

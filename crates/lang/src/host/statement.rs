@@ -80,9 +80,15 @@ impl<'a> Evaluator<'a> {
         match &decl.kind {
             DeclKind::Variable(variable) => {
                 let name = &*variable.name.last().name;
-                let cell = match (&variable.ty.kind, &variable.initializer) {
+                let Variable { specifiers, ty, .. } = &**variable;
+                let is_static_variable =
+                    specifiers.is_static && !specifiers.is_constexpr && !ty.qualifiers.is_const;
+                let cell = match (&ty.kind, &variable.initializer) {
                     (TypeKind::Reference(_), Some(Initializer::Value(referent))) => {
                         self.referent(referent)
+                    }
+                    (TypeKind::Primitive(_), _) if is_static_variable => {
+                        self.static_number(variable)
                     }
                     _ => {
                         let cell = self.cell(name, Ty::Unknown);
@@ -98,6 +104,18 @@ impl<'a> Evaluator<'a> {
             }
             _ => {}
         }
+    }
+
+    fn static_number(&mut self, variable: &'a Variable) -> usize {
+        self.steps += self.statics.len() as u32 / 128;
+        if let Some(&(_, cell)) = self.statics.iter().find(|(span, _)| *span == variable.name.span)
+        {
+            return cell;
+        }
+        let cell = self.cell(&variable.name.last().name, Ty::Unknown);
+        self.statics.push((variable.name.span, cell));
+        self.initialize(cell, variable, true);
+        cell
     }
 
     /// The cell that a reference binds to. For an array's element it is a copy.
@@ -117,13 +135,7 @@ impl<'a> Evaluator<'a> {
         let is_taken = match self.value(condition).truth() {
             Some(truth) => truth,
             None if self.sweep.is_on() => {
-                let was_doubtful = core::mem::replace(&mut self.sweep.is_doubtful, true);
-                let falls_through = core::iter::once(then)
-                    .chain(otherwise)
-                    .fold(true, |all, arm| all & (self.run(arm) == Flow::Next));
-                // What follows an early exit may not be run either.
-                self.sweep.is_doubtful = was_doubtful || !falls_through;
-                return Flow::Next;
+                return self.run_doubtful(&mut core::iter::once(then).chain(otherwise), Flow::Next);
             }
             None => {
                 let launches = [Some(then), otherwise]
@@ -141,6 +153,16 @@ impl<'a> Evaluator<'a> {
         if is_taken { Some(then) } else { otherwise }.map_or(Flow::Next, |arm| self.run(arm))
     }
 
+    /// Runs what only some turns of a sweep may run. An arm that ends by `stays` makes no exit.
+    fn run_doubtful(&mut self, arms: &mut dyn Iterator<Item = &'a Stmt>, stays: Flow) -> Flow {
+        let was_doubtful = core::mem::replace(&mut self.sweep.is_doubtful, true);
+        let falls_through =
+            arms.fold(true, |all, arm| all & [Flow::Next, stays].contains(&self.run(arm)));
+        // What follows an early exit may not be run either.
+        self.sweep.is_doubtful = was_doubtful || !falls_through;
+        Flow::Next
+    }
+
     fn switch(&mut self, selector: &'a Expr, body: &'a Stmt) -> Flow {
         let StmtKind::Block(Block { statements, .. }) = &body.kind else { return Flow::Next };
         self.steps += statements.len() as u32;
@@ -151,6 +173,8 @@ impl<'a> Evaluator<'a> {
                 .iter()
                 .position(matches)
                 .or_else(|| labels.iter().position(|label| matches!(label, StmtKind::Default)))
+        } else if self.sweep.is_on() {
+            return self.run_doubtful(&mut statements.iter(), Flow::Break);
         } else {
             let launch = statements.iter().position(|statement| self.may_launch(statement.span));
             launch.map(|launch| {

@@ -203,6 +203,35 @@ fn fills_that_depend_on_order_are_unknown() {
     check_fill("h[0] = 1; for (int i = 1; i < 64; i++) h[i] = h[i - 1] * 2;", None);
     check_fill("memset(h, 0, 256); fread(h, 4, 64, file);", None);
     check_fill("for (int i = 0; i < 100; i++) { if (i == 64) break; h[i] = 1; }", None);
+    check_fill("for (int i = 0; i < 99; i++) { h[i] = 1; i++; }", None);
+    check_fill("int n = 99; for (int i = 0; i < n; i++) { h[i] = 1; n--; }", None);
+    check_fill(
+        "memset(h, 0, 256); for (int i = 0; i < 99; i++) switch (i % 2) { case 0: h[i] = 1; }",
+        None,
+    );
+    check_fill("for (int i = 0; i < 99; i++) { static int n = 0; h[i] = n++; }", None);
+}
+
+#[test]
+fn variables_keep_what_calls_and_loops_do_to_them() {
+    let next = "int next() { static int n = 0; return ++n; }";
+    check(
+        &format!("{next} int main() {{ next(); k<<<next(), 1>>>(0, 0); }}"),
+        &["k<<<2,1>>>(0,0)"],
+    );
+    check(
+        "int main() { int i; for (i = 0; i < 99; i++) if (i == 7) break; k<<<i, 1>>>(0, 0); }",
+        &["k<<<?,1>>>(0,0)"],
+    );
+    let fill = |before: &str, statements: &str| {
+        plan(&format!("{before} int main() {{ int h[64]; {statements} t<<<1, 1>>>(h); }}"))
+            .buffers
+            .remove(0)
+            .fill
+    };
+    assert_eq!(fill("int seed = 1;", "for (int i = 0; i < 64; i++) h[i] = seed++;"), None);
+    let halves = fill("", "for (int i = 0; i < 64; i++) h[i] = i * 0.5f;");
+    assert_eq!(halves.as_deref(), Some("(int)((float)i * 0.5f)"));
 }
 
 #[test]
