@@ -282,7 +282,8 @@ impl<'a> Lowering<'a> {
                 is_given = true;
                 self.apply_initializer(place, initializer)?;
             }
-            if !is_given {
+            // A union has only the member that is given.
+            if !is_given && (targets.is_empty() || !self.class(class).is_union) {
                 self.initialize_field(object, class, field, false)?;
             }
         }

@@ -46,6 +46,7 @@ impl Parser<'_> {
             self.members(Place::Class(class.unwrap_or(S::EMPTY)), members.insert(Vec::new()))?;
             self.attributes(&mut attributes)?;
         }
+        let packing = if attributes.is_packed { Some(1) } else { self.stream.packing(start) };
         // A typedef's alignment is taken as that of the struct that it names.
         if head.is_typedef {
             attributes.alignments.append(&mut leading.alignments);
@@ -56,7 +57,6 @@ impl Parser<'_> {
                 self.position = name;
             }
         }
-        let packing = if attributes.is_packed { Some(1) } else { self.stream.packing(start) };
         let (span, alignments) = (self.span_from(start), attributes.alignments);
         let record = Rc::new(Record { span, is_union, name, alignments, packing, bases, members });
         head.declared = Some(DeclKind::Record(record.clone()));

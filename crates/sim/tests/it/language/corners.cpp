@@ -38,6 +38,8 @@ __device__ int rank(const Near*) { return 3; }
 __device__ int rank(const Far*) { return 4; }
 
 union Made { int i; float f; Made() = default; __device__ Made(int i) : i(i) {} };
+union Given { char c; int i = 1; __device__ Given(char c) : c(c) {} };
+typedef struct { char c; int i; } NotPacked __attribute__((packed));
 
 __device__ void check(int t, Out& out) {
     Fields fields{Natural(t % 4), 0, 0};
@@ -65,4 +67,5 @@ __device__ void check(int t, Out& out) {
     Either converts; int whole = converts; float real = converts; PUT(whole); PUT(real);
     Tag tag; PUT(rank(tag)); PUT(rank(&tag));
     int sum = 0; for (int i = 0; i < t; i++) { Made made{}; sum += made.i; made.i = 5; } PUT(sum);
+    PUT(Given(t).c); PUT(sizeof(NotPacked));
 }
