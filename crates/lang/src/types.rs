@@ -129,6 +129,8 @@ pub(crate) enum Kind {
     Enum {
         id: u32,
         underlying: Scalar,
+        /// It has no stated type and no negative value, so a bit-field of it has no sign.
+        is_natural: bool,
     },
     Bits(Bits),
 }
@@ -171,8 +173,11 @@ impl Types {
         Type::at(self.entries.len() - 1)
     }
 
-    pub fn new_enum(&mut self, name: &str, underlying: Scalar) -> Type {
-        self.named(Kind::Enum { id: self.entries.len() as u32, underlying }, name.into())
+    pub fn new_enum(&mut self, name: &str, underlying: Scalar, is_natural: bool) -> Type {
+        self.named(
+            Kind::Enum { id: self.entries.len() as u32, underlying, is_natural },
+            name.into(),
+        )
     }
 
     /// Gives an unnamed struct or enum the name of its `typedef`.
@@ -284,8 +289,13 @@ impl Types {
         self.scalar(ty).filter(|&scalar| scalar != Scalar::Pointer)
     }
 
+    /// How it is stored, if it is an integer or an enum.
+    pub fn integer(&self, ty: Type) -> Option<Scalar> {
+        self.number(ty).filter(|scalar| !scalar.is_float())
+    }
+
     pub fn is_integer(&self, ty: Type) -> bool {
-        self.number(ty).is_some_and(|scalar| !scalar.is_float())
+        self.integer(ty).is_some()
     }
 
     pub fn name(&self, mut ty: Type) -> String {
@@ -329,10 +339,6 @@ pub(crate) fn num(scalar: Scalar) -> Num {
     }
 }
 
-pub(crate) fn is_half(scalar: Scalar) -> bool {
-    matches!(scalar, Scalar::F16 | Scalar::Bf16)
-}
-
 /// C's integer promotion.
 pub(crate) fn promoted(scalar: Scalar) -> Scalar {
     if scalar.size() < 4 && !scalar.is_float() { Scalar::I32 } else { scalar }
@@ -340,7 +346,7 @@ pub(crate) fn promoted(scalar: Scalar) -> Scalar {
 
 /// C's usual arithmetic conversions. `Scalar` lists the types by rank.
 pub(crate) fn common(a: Scalar, b: Scalar) -> Scalar {
-    if is_half(a) && is_half(b) && a != b {
+    if a.is_half() && b.is_half() && a != b {
         return Scalar::F32;
     }
     promoted(if a as u8 > b as u8 { a } else { b })

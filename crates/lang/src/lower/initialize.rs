@@ -71,7 +71,7 @@ impl<'a> Lowering<'a> {
             return self.write(place, source, CacheOp::Default);
         }
         match self.best_constructor(place.ty, &[source], Allow::Standard, source.span).best {
-            Some(choice) if self.callable(choice.id).template.is_empty() => {
+            Some(choice) if self.is_copier(&choice) => {
                 self.run_constructor(&choice, place, &[source], source.span)
             }
             _ => self.each_part(place, source, &|this, to, from| this.initialize(to, from)),
@@ -184,6 +184,9 @@ impl<'a> Lowering<'a> {
         if let Some(choice) = self.best_constructor(place.ty, &[], Allow::Implicit, span).best {
             return self.run_constructor(&choice, place, &[], span);
         }
+        if to_zero && self.class(class).is_union && self.b.mode() == Mode::Emit {
+            self.clear(place)?;
+        }
         for field in self.fields(class, span)? {
             self.nested(span, |this| this.initialize_field(place, class, field, to_zero))?;
         }
@@ -220,11 +223,7 @@ impl<'a> Lowering<'a> {
         self.within(scope, |this| this.apply_initializer(place, default))
     }
 
-    pub(super) fn apply_initializer(
-        &mut self,
-        place: Operand,
-        initializer: &'a Initializer,
-    ) -> Result<()> {
+    fn apply_initializer(&mut self, place: Operand, initializer: &'a Initializer) -> Result<()> {
         match initializer {
             Initializer::Value(value) => {
                 let value = self.expression(value)?;
@@ -283,7 +282,8 @@ impl<'a> Lowering<'a> {
                 is_given = true;
                 self.apply_initializer(place, initializer)?;
             }
-            if !is_given {
+            // A union has only the member that is given.
+            if !is_given && (targets.is_empty() || !self.class(class).is_union) {
                 self.initialize_field(object, class, field, false)?;
             }
         }

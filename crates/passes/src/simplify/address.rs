@@ -4,7 +4,6 @@
 use warplens_ir::{Binary, Num, Op, Storage, Value, Variable, Width};
 
 use super::Builder;
-use crate::bits;
 
 impl Builder<'_> {
     fn variable(&self, pointer: Value) -> Option<&Variable> {
@@ -14,11 +13,11 @@ impl Builder<'_> {
         }
     }
 
-    /// Whether the load at this pointer lies at a constant place within a local variable.
-    pub fn is_inside_local(&self, pointer: Value, load: &Op) -> bool {
+    /// Whether the load `beyond` this pointer lies at a constant place within a local variable.
+    pub fn is_inside_local(&self, pointer: Value, beyond: u64, load: &Op) -> bool {
         let (Op::Load(access), (base, offset)) = (load, self.offset(pointer)) else { return false };
         self.variable(base).is_some_and(|variable| {
-            let end = offset.saturating_add(access.bytes.into());
+            let end = offset.saturating_add(beyond).saturating_add(access.bytes.into());
             variable.storage == Storage::Local && end <= variable.size()
         })
     }
@@ -47,7 +46,7 @@ impl Builder<'_> {
             (index, size) = (self.binary(Binary::Add, row, column), common);
         }
         let (index, offset) = self.offset(index);
-        let offset = (bits::signed_value(offset, Width::W32) as u64).wrapping_mul(size);
+        let offset = (Width::W32.signed_value(offset) as u64).wrapping_mul(size);
         let wide = self.resize(index, true, Width::W64);
         let bytes = self.with_constant(Binary::Mul, wide, size);
         let element = self.intern(Op::Binary(Binary::Add, Num::U64), &[base, bytes], Width::W64);

@@ -180,11 +180,10 @@ impl Printer<'_> {
                     })
                 };
                 format!(
-                    "asm({}|{}|{}|{})",
+                    "asm({}|{}|{})",
                     asm.template,
                     operands(&asm.outputs),
-                    operands(&asm.inputs),
-                    asm.clobbers.join(", ")
+                    operands(&asm.inputs)
                 )
             }
             StmtKind::Error(error) => format!("?[{}]", error.message),
@@ -206,7 +205,7 @@ impl Printer<'_> {
             ExprKind::Integer(value, Primitive::Int) => value.to_string(),
             ExprKind::Integer(value, ty) => format!("{}:{ty:?}", *value as i64),
             ExprKind::Float(value, ty) => format!("{value}:{ty:?}"),
-            ExprKind::String(text) => format!("{text:?}"),
+            ExprKind::String(text) => format!("{:?}", String::from_utf8_lossy(text)),
             ExprKind::Name(path) => self.path(path),
             ExprKind::Unary(op, operand) => format!("({op:?} {})", print(operand)),
             ExprKind::Binary(op, a, b) => format!("({} {} {})", print(a), op.symbol(), print(b)),
