@@ -41,6 +41,12 @@ LAUNCH_METRICS = {
     },
 }
 
+FETCH_METRICS = {
+    "requests": "l1tex__t_requests_pipe_tex",
+    "sectors": "l1tex__t_sectors_pipe_tex",
+    "missed_sectors": "l1tex__t_sectors_pipe_tex_lookup_miss",
+}
+
 # The suffix of the metrics that count each instruction.
 SUFFIXES = {"load": "ld", "ldmatrix": "ld", "cp": "ld", "store": "st", "stmatrix": "st"}
 
@@ -144,6 +150,19 @@ def measure_requests(rows: list[Row], probe: Path, scratch: Path) -> list[Row]:
     ]
 
 
+def measure_fetches(rows: list[Row], probe: Path, scratch: Path) -> list[Row]:
+    """Each row is one fetch of one warp from a texture or a surface."""
+    lines = []
+    for row in rows:
+        words = [row["shape"], row["type"], *row["texture"].values(), row["lanes"], row["columns"]]
+        lines.append(" ".join(map(str, words + row["start"] + row["along"] + row["down"])))
+    printed, counted = profile(build(probe, scratch), set(FETCH_METRICS.values()), "\n".join(lines))
+    return [
+        row | values | {field: counts[metric] for field, metric in FETCH_METRICS.items()}
+        for row, values, counts in zip(rows, printed, counted)
+    ]
+
+
 def launch_code(row: Row) -> str:
     """C++ that launches the row's kernel and prints the digests of its buffers."""
     code, digests = [], []
@@ -200,6 +219,8 @@ def measure(path: Path, rows: list[Row], scratch: Path) -> list[Row]:
         return measure_launches(rows, path.parent / "kernels", scratch)
     if "offsets" in rows[0]:
         return measure_requests(rows, probe, scratch)
+    if "texture" in rows[0]:
+        return measure_fetches(rows, probe, scratch)
     return printed_rows(run([build(probe, scratch)]))
 
 

@@ -2,6 +2,7 @@
 #include <cooperative_groups/reduce.h>
 #include <cooperative_groups/scan.h>
 #include <cuda/atomic>
+#include <cuda/barrier>
 #include <cuda/pipeline>
 #include <cuda_fp16.h>
 #include <cuda_pipeline.h>
@@ -98,4 +99,22 @@ KERNEL(copies) {
   EXACT(tile[t].w);
   stages.consumer_release();
   EXACT(((uint4*)__cvta_shared_to_generic(__cvta_generic_to_shared(tile) + 16 * t))->x);
+}
+
+KERNEL(wide_groups) {
+  START;
+  __shared__ cg::block_tile_memory<64> scratch;
+  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  __shared__ int room[64];
+  auto block = cg::this_thread_block(scratch);
+  auto tile = cg::tiled_partition<64>(block);
+  EXACT(sizeof scratch); EXACT(sizeof(cg::block_tile_memory<256>)); EXACT(sizeof(cg::block_tile_memory<>));
+  EXACT(tile.thread_rank()); EXACT(tile.size()); EXACT(tile.meta_group_rank()); EXACT(tile.meta_group_size());
+  EXACT(cg::reduce(tile, MIXED(1), cg::plus<unsigned>())); CLOSE(cg::reduce(tile, t / 3.0, cg::greater<double>()));
+  if (t == 0) init(&barrier, 64);
+  tile.sync();
+  room[t] = MIXED(2);
+  auto token = barrier.arrive();
+  barrier.wait(cuda::std::move(token));
+  EXACT(room[63 - t]);
 }

@@ -3,6 +3,7 @@
 #include "../library/groups.cu"
 #include "../library/numbers.cu"
 #include "../library/ptx.cu"
+#include "../library/random.cu"
 
 constexpr int places = 256, threads = 64;
 
@@ -39,4 +40,5 @@ int main() {
   RUN("numbers.cu", maths), RUN("numbers.cu", integers), RUN("numbers.cu", halves), RUN("numbers.cu", traits);
   RUN("groups.cu", warps), RUN("groups.cu", cooperative), RUN("groups.cu", atomics), RUN("groups.cu", copies);
   RUN("ptx.cu", ptx_arithmetic), RUN("ptx.cu", ptx_memory), RUN("ptx.cu", ptx_products);
+  RUN("groups.cu", wide_groups), RUN("random.cu", xorwow), RUN("random.cu", philox), RUN("random.cu", sobol);
 }
