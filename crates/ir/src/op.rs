@@ -222,7 +222,7 @@ pub enum CacheOp {
     Volatile,
     /// `__ldg`, `.nc`
     ReadOnly,
-    /// `tex1Dfetch`
+    /// A texture fetch, or a read of a surface.
     Texture,
 }
 

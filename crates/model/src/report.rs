@@ -159,6 +159,9 @@ records! {
         pub bytes: Option<u64>,
         /// What it was filled with, if anything.
         pub fill: Option<String>,
+        /// Whether it is a CUDA array, whose offsets run through tiles and not along rows.
+        #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+        pub tiled: bool,
     }
 
     pub struct Launch {

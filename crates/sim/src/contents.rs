@@ -53,7 +53,20 @@ pub fn dump(machine: &Machine, array: u32) -> Vec<Number> {
         let elements = (ends.max().unwrap_or(0).max(0) as u64).div_ceil(target.element.size.into());
         elements * target.element.scalars.len() as u64
     });
-    scalars(machine, array, 0, count.min(limits::DUMPED_SCALARS))
+    let stored = scalars(machine, array, 0, count.min(limits::DUMPED_SCALARS));
+    if target.tiling.is_none() {
+        return stored;
+    }
+    let (mut rows, step) = (Vec::new(), target.run_length());
+    for (at, &value) in stored.iter().enumerate() {
+        let (within, run) = (at % step, target.run_at((at - at % step) as i64, step as i64));
+        if let Some((first, _)) = run.filter(|run| within < run.1 as usize) {
+            let at = first as usize + within;
+            rows.resize(rows.len().max(at + 1), value);
+            rows[at] = value;
+        }
+    }
+    rows
 }
 
 /// A hash of what each buffer that was written holds in the words that were.

@@ -13,6 +13,8 @@ pub const SMS: u32 = 1024;
 pub const ARRAYS: usize = 60_000;
 pub const DUMPED_SCALARS: u64 = 1 << 24;
 pub const BUFFER_BYTES: u64 = 1 << 46;
+/// Texels along one axis of a texture or a surface.
+pub const TEXTURE_EXTENT: i64 = 1 << 17;
 /// For each thread, as on the hardware.
 pub const LOCAL_BYTES: u64 = 512 << 10;
 /// Findings of one kind. Further ones are dropped.

@@ -244,6 +244,7 @@ fn describe_array(plan: &Plan, array: &Array) -> model::Array {
         start: array.start,
         bytes: array.bytes.or(dynamic.map(|launch| launch.shape.dynamic_shared.0.into())),
         fill: array.fill.clone(),
+        tiled: array.tiling.is_some(),
     })
 }
 

@@ -56,8 +56,13 @@ impl Cause {
                     cost.transactions <= cost.ideal_transactions
                         && cost.bytes_moved <= cost.ideal_bytes
                 };
+                // In a CUDA array the offsets show no stride or order that the kernel has.
+                let is_tiled = access.array().is_some_and(|array| array.tiled);
                 if is_ideal(access.global_cost()) {
-                    return harmless::ideal_global(access);
+                    return harmless::ideal_global(access).filter(|_| !is_tiled);
+                }
+                if is_tiled {
+                    return Some(uncoalesced::across_tiles());
                 }
                 if access.request.op == Op::CopyAsync && is_ideal(access.coalesced()) {
                     return Some(uncoalesced::copy_destination());

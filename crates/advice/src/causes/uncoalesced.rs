@@ -45,6 +45,13 @@ pub fn copy_destination() -> Cause {
     uncoalesced("copy-destination", "ldmatrix-swizzle", why.into(), cure)
 }
 
+pub fn across_tiles() -> Cause {
+    let why = "A sector of a CUDA array is 16 bytes of each of two rows, and the warp uses only a \
+               part of those that it touches. The rest is wasted unless another fetch hits it.";
+    let cure = "Let a warp cover a compact patch of texels, such as 16 by 2 or 8 by 4.";
+    uncoalesced("across-tiles", "texture-fetch", why.into(), cure)
+}
+
 fn contention(access: &Access) -> Cause {
     let why = format!(
         "{} lanes update {}, and atomics on one address take turns.",

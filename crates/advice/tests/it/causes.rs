@@ -32,6 +32,16 @@ fn a_shifted_start_is_misaligned_and_a_stride_is_uncoalesced_everywhere() {
     }
 }
 
+/// On the H100 a row of 32 floats takes 8 sectors, and two rows of 16 take 4.
+#[test]
+fn a_cuda_array_wants_a_patch_of_texels_and_not_a_row() {
+    let fetch = Scenario::cuda(
+        "__global__ void k(cudaTextureObject_t t) { tex2D<float>(t, threadIdx.x, threadIdx.y); }",
+    );
+    assert_cause(fetch.clone().launch([1, 1], [32, 1]), Kind::Uncoalesced, "across-tiles");
+    assert_no_warning(fetch.launch([1, 1], [16, 2]));
+}
+
 #[test]
 fn only_the_oldest_devices_need_lanes_in_order_on_whole_words() {
     for (scenario, cause) in [

@@ -39,12 +39,12 @@ impl<'a> Evaluator<'a> {
             self.assign(cell, value);
             arguments.push(cell);
         }
+        // An explicit instance of the function, or of its class.
+        let names = callable.function.name.segments.iter();
         let instance =
-            self.program.named(&callable.function.name.last().name).iter().find_map(|item| {
-                match item {
-                    Item::Instantiation(path) => path.last().arguments.as_deref(),
-                    _ => None,
-                }
+            names.flat_map(|it| self.program.named(&it.name)).find_map(|item| match item {
+                Item::Instantiation(path) => path.last().arguments.as_deref(),
+                _ => None,
             });
         let template: Vec<_> = instance
             .unwrap_or_default()

@@ -111,20 +111,15 @@ impl<'a> Evaluator<'a> {
             ExprKind::Unary(UnaryOp::Dereference, pointer) => self.pointee(pointer, &Value::int(0)),
             ExprKind::Index(array, index) => {
                 let index = self.value(index);
-                self.pointee(array, &index)
-            }
-            ExprKind::Member { object, arrow, member } => {
-                let object = match if *arrow {
-                    self.pointee(object, &Value::int(0))
+                if let ExprKind::Member { object, arrow, member } = &array.kind
+                    && let Some(name) = sampler_element(&member.name, &index)
+                {
+                    self.member(object, *arrow, name)
                 } else {
-                    self.place(object)
-                } {
-                    Place::Cell(cell) => Some(cell),
-                    Place::Element(pointer) => self.element_cell(&pointer),
-                };
-                let object = object.unwrap_or_else(|| self.temporary(Value::UNKNOWN));
-                Place::Cell(self.field(object, &member.name))
+                    self.pointee(array, &index)
+                }
             }
+            ExprKind::Member { object, arrow, member } => self.member(object, *arrow, &member.name),
             _ => {
                 let value = self.value(expr);
                 Place::Cell(self.temporary(value))
@@ -132,6 +127,16 @@ impl<'a> Evaluator<'a> {
         };
         self.depth -= 1;
         place
+    }
+
+    fn member(&mut self, object: &'a Expr, arrow: bool, name: &'a str) -> Place<'a> {
+        let place = if arrow { self.pointee(object, &Value::int(0)) } else { self.place(object) };
+        let object = match place {
+            Place::Cell(cell) => Some(cell),
+            Place::Element(pointer) => self.element_cell(&pointer),
+        };
+        let object = object.unwrap_or_else(|| self.temporary(Value::UNKNOWN));
+        Place::Cell(self.field(object, name))
     }
 
     fn pointee(&mut self, pointer: &'a Expr, index: &Value<'a>) -> Place<'a> {
@@ -260,6 +265,16 @@ impl<'a> Evaluator<'a> {
             _ => condition.blurred(),
         }
     }
+}
+
+/// An element of one of a texture's small arrays is kept as a field of its own.
+fn sampler_element(array: &str, index: &Value) -> Option<&'static str> {
+    let names = match array {
+        "addressMode" => "addressMode.x addressMode.y addressMode.z",
+        "borderColor" => "red green blue alpha",
+        _ => return None,
+    };
+    names.split(' ').nth(index.integer()?.try_into().ok()?)
 }
 
 /// Whether it is `std::cin`, or a read from it.

@@ -25,6 +25,8 @@ pub struct HostLaunch {
     pub arguments: Vec<Option<HostArgument>>,
     /// As C spells them. They choose among overloads, and give missing template arguments.
     pub argument_types: Vec<Option<String>>,
+    /// The texture references that are bound, by name.
+    pub references: Vec<(String, HostArgument)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +39,7 @@ pub enum HostArgument {
         byte_offset: i64,
     },
     /// What is known of a struct that is passed by value, by names such as `.size.x`.
+    /// For a texture, its settings and its `.texels`.
     Fields(Vec<(String, HostArgument)>),
 }
 

@@ -112,7 +112,8 @@ impl<'a> Program<'a> {
 
     fn add_function(&mut self, decl: &'a Decl, prefix: &str) -> Option<(&'a str, usize)> {
         let DeclKind::Function(function) = &decl.kind else { return None };
-        if decl.span.file == FileId::BUILT_IN || function.name.last().arguments.is_some() {
+        let is_device_library = decl.span.file == FileId::BUILT_IN && !function.specifiers.host;
+        if is_device_library || function.name.last().arguments.is_some() {
             return None;
         }
         let template = decl.template.as_deref().unwrap_or_default();

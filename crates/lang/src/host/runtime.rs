@@ -108,11 +108,10 @@ impl<'a> Evaluator<'a> {
                     .for_each(|memory| memory.textures.retain(|bound| *bound != name));
                 self.memories[buffer.memory].textures.push(name);
             }
-            ("cudaCreateTextureObject", [out, Value::Address(resource), ..]) => {
-                let buffer = ["res", "linear", "devPtr"]
-                    .into_iter()
-                    .fold(*resource, |cell, name| self.field(cell, name));
-                self.write_out(out, self.cells[buffer].value.clone());
+            ("memset", [Value::Address(cell), ..])
+                if matches!(self.cells[*cell].ty, Ty::Named(..)) =>
+            {
+                self.cells[*cell].fields.clear()
             }
             (_, [kernel, _, _, Value::Pointer(list), rest @ ..]) if is_launcher(name) => {
                 let elements = &self.memories[list.memory].elements;
@@ -232,6 +231,9 @@ impl<'a> Evaluator<'a> {
         match out {
             Value::Address(cell) if matches!(self.cells[*cell].ty, Ty::Scalar(_)) => {
                 self.assign(*cell, Value::UNKNOWN)
+            }
+            Value::Address(cell) if self.cells[*cell].ty.is_sampler() => {
+                self.cells[*cell].ty = Ty::Unknown
             }
             Value::Pointer(pointer) if self.memories[pointer.memory].buffer.is_none() => {
                 self.forget(pointer.memory)

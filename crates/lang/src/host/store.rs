@@ -158,7 +158,8 @@ impl<'a> Evaluator<'a> {
         {
             return cell;
         }
-        let (label, value) = (format!("{owner}.{name}"), value.blurred());
+        let label = format!("{owner}.{name}");
+        let value = if ty.is_sampler() { Value::int(0) } else { value.blurred() };
         let declared = members(ty).find(|field| &*field.name.last().name == name);
         let ty = match declared {
             _ if ty.is_dim3() => Ty::Scalar(Primitive::UnsignedInt),

@@ -34,6 +34,11 @@ impl<'a> Ty<'a> {
         matches!(self, Self::Named(name, _) if &**name == "dim3")
     }
 
+    /// CUDA has it zeroed before use, so the fields that the host leaves alone are 0.
+    pub fn is_sampler(&self) -> bool {
+        matches!(self, Self::Named(name, _) if &**name == "cudaTextureDesc")
+    }
+
     pub fn element(&self) -> Self {
         match self {
             Self::Pointer(element) | Self::Array(element, _) | Self::Vector(element) => {
@@ -57,6 +62,9 @@ impl<'a> Ty<'a> {
         match self {
             Self::Scalar(scalar) => Some(spelling(*scalar).into()),
             Self::Pointer(element) => Some(element.name()? + "*"),
+            Self::Array(element, length) => {
+                Some(format!("__type<{}[{}]>", element.name()?, (*length)?))
+            }
             Self::Named(name, _) => Some((**name).into()),
             _ => None,
         }

@@ -25,6 +25,8 @@ struct thread_block : thread_group {
   static dim3 dim_threads() { return blockDim; }
 };
 thread_block this_thread_block() { return thread_block(); }
+template <unsigned Threads = 1024> struct block_tile_memory { long __unused; };
+template <unsigned Threads> thread_block this_thread_block(block_tile_memory<Threads>&) { return thread_block(); }
 
 struct grid_group {
   static bool is_valid() { return true; }
@@ -50,7 +52,7 @@ struct __warp_group : thread_group {
 };
 
 template <unsigned Size, class Parent = void> struct thread_block_tile : __warp_group {
-  static_assert(Size <= 32, "a tile of more than one warp is not supported");
+  static_assert(Size <= 32, "a tile of more than one warp is supported only as `auto`");
   thread_block_tile() { __lanes = __tile_lanes(Size); }
   template <class Other> thread_block_tile(thread_block_tile<Size, Other> tile) {
     __lanes = tile.__lanes, __place = tile.__place, __siblings = tile.__siblings;
@@ -67,8 +69,22 @@ template <unsigned Size, class Parent = void> struct thread_block_tile : __warp_
   template <class T> unsigned match_any(T x) const { return __ranks(__match_any_sync(__lanes, x)); }
   template <class T> unsigned match_all(T x, int& alike) const { return __ranks(__match_all_sync(__lanes, x, &alike)); }
 };
-template <unsigned Size, class Parent> thread_block_tile<Size> tiled_partition(const Parent& parent) {
-  thread_block_tile<Size> tile;
+template <unsigned Size> struct __wide_tile {
+  unsigned __place, __siblings;
+  unsigned meta_group_rank() const { return __place; }
+  unsigned meta_group_size() const { return __siblings; }
+  static constexpr unsigned size() { return Size; }
+  static constexpr unsigned num_threads() { return Size; }
+  static unsigned thread_rank() { return __block_rank() % Size; }
+  static void sync() {
+    __builtin_note("a tile of several warps waits for the whole block, and reduces through `__warp_results`, whose accesses stand in for CUDA's own");
+    __builtin_barrier();
+  }
+};
+template <unsigned Size, bool IsWide = (Size > 32)> struct __tile { using type = thread_block_tile<Size>; };
+template <unsigned Size> struct __tile<Size, true> { using type = __wide_tile<Size>; };
+template <unsigned Size, class Parent> typename __tile<Size>::type tiled_partition(const Parent& parent) {
+  typename __tile<Size>::type tile;
   tile.__place = parent.thread_rank() / Size;
   tile.__siblings = (parent.size() + Size - 1) / Size;
   return tile;
@@ -121,6 +137,15 @@ __FUNCTOR(bit_and, a & b) __FUNCTOR(bit_or, a | b) __FUNCTOR(bit_xor, a ^ b)
 template <class T, class Op> T reduce(coalesced_group group, T x, Op op) { return __fold_lanes(group.__lanes, x, op); }
 template <unsigned Size, class Parent, class T, class Op> T reduce(thread_block_tile<Size, Parent> tile, T x, Op op) {
   for (int by = Size / 2; by > 0; by /= 2) x = op(x, tile.shfl_xor(x, by));
+  return x;
+}
+template <unsigned Size, class T, class Op> T reduce(__wide_tile<Size> tile, T x, Op op) {
+  __shared__ T __warp_results[32];
+  x = reduce(thread_block_tile<32>(), x, op);
+  if (__builtin_lane() == 0) __warp_results[__block_rank() / 32] = x;
+  tile.sync();
+  x = reduce(thread_block_tile<Size / 32>(), __warp_results[__block_rank() / Size * (Size / 32) + __builtin_lane() % (Size / 32)], op);
+  tile.sync();
   return x;
 }
 template <class Group, class T, class Op> T inclusive_scan(const Group& group, T x, Op op) {

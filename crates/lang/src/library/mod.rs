@@ -61,7 +61,11 @@ pub(crate) const HEADERS: &[BuiltIn] = &[
     BuiltIn { names: HALVES.names, text: include_str!("halves_half.cuh") },
     HALVES,
     header!("memory"),
+    header!("texture_types"),
     header!("textures"),
+    header!("texture_arrays"),
+    header!("texture_host"),
+    header!("random"),
     header!("atomics"),
     header!("atomic_ref"),
     header!("synchronisation"),
@@ -74,7 +78,7 @@ pub(crate) const HEADERS: &[BuiltIn] = &[
 /// Whether a name is one of CUDA's, or of a library that comes with it, that is not built in.
 pub(crate) fn is_left_out(name: &str) -> bool {
     const PREFIXES: &str = "cub:: thrust:: cute:: cutlass:: cuda:: cg:: cooperative_groups:: \
-        curand __nv_fp __mbarrier_ cudaMalloc cudaDeviceSynchronize";
+        tex1D tex2D tex3D texCubemap surfCubemap curand __nv_fp __mbarrier_ cudaMalloc cudaDeviceSynchronize";
     matches!(name, "malloc" | "free")
         || PREFIXES.split(' ').any(|prefix| name.trim_start_matches(':').starts_with(prefix))
 }

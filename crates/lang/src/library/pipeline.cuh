@@ -1,4 +1,4 @@
-/* __pipeline_* make_pipeline aligned_size_t memcpy_async arrive_and_wait */
+/* __pipeline_* make_pipeline aligned_size_t memcpy_async arrive_and_wait arrive */
 // As in CUDA, 16 bytes go past L1 and fewer through it.
 void __pipeline_memcpy_async(void* to, const void* from, size_t size, size_t zeros = 0) {
   __builtin_since(70);
@@ -33,7 +33,12 @@ template <thread_scope Scope> struct barrier {
   static_assert(Scope == thread_scope_block, "a `cuda::barrier` beyond one block is not supported");
   long __state;
   void arrive_and_wait() { __pipeline_commit(); __pipeline_wait_prior(0); __builtin_barrier(); }
-  int arrive(int = 1) { __builtin_refuse("`arrive` is not supported: a `cuda::barrier` has only `arrive_and_wait`"); }
+  using arrival_token = long;
+  long arrive() { return 0; }
+  void wait(long) {
+    __builtin_note("`wait` is simulated as `__syncthreads()`, so races of what lies between `arrive` and `wait` are not found");
+    arrive_and_wait();
+  }
 };
 template <thread_scope Scope> void init(barrier<Scope>*, long threads) {
   __builtin_since(70);

@@ -3,8 +3,8 @@
 use alloc::{format, string::String, vec::Vec};
 
 use warplens_ir::{
-    Access, Atomic, Barrier, Binary, CacheOp, Math, Op, ParameterKind, Scalar, Scope, Shuffle,
-    Special, Unary, Width,
+    Access, Atomic, Barrier, Binary, CacheOp, Math, Op, Scalar, Scope, Shuffle, Special, Unary,
+    Width,
 };
 use warplens_source::Span;
 use warplens_syntax::ast::{Expr, Segment};
@@ -195,6 +195,15 @@ impl<'a> Lowering<'a> {
             ("texture", Some(texel), &[texture, index]) => {
                 self.fetch(texel, texture, index, span)?
             }
+            ("setting", _, &[texture, name, assumed]) => {
+                let name = self.message(&[name]);
+                self.texture_setting(texture, &name, assumed.val.constant(), span)?
+            }
+            ("note", _, [_]) if self.b.is_emitting() => {
+                let message = self.message(arguments);
+                self.note(span, &message);
+                void
+            }
             ("atomic", _, [op, pointer, operands @ ..]) if matches!(operands.len(), 1 | 2) => {
                 self.atomic(self.pick(*op, &ATOMICS)?, *pointer, operands, span)?
             }
@@ -253,7 +262,7 @@ impl<'a> Lowering<'a> {
                 void
             }
             ("expect" | "assume_aligned", _, [value, ..]) => *value,
-            ("assume" | "refuse", _, [_]) => void,
+            ("assume" | "refuse" | "note", _, [_]) => void,
             _ => return Ok(None),
         }))
     }
@@ -313,31 +322,6 @@ impl<'a> Lowering<'a> {
         self.write(Operand { ty: value.ty.plain(), ..buffer }, value, CacheOp::Default)?;
         let result = Operand { ty: to.plain(), ..buffer };
         if self.types.scalar(to).is_some() { self.load(result) } else { Ok(result) }
-    }
-
-    fn fetch(
-        &mut self,
-        texel: Type,
-        texture: Operand,
-        index: Operand,
-        span: Span,
-    ) -> Result<Operand> {
-        if texture.ty.plain() == Type::TEXTURE && self.b.is_emitting() {
-            // If it is not known which object this is, it may be any that has no type yet.
-            let element = self.element(texel, span)?;
-            let is_known = self.textures.iter().any(|&(val, _)| val == texture.val);
-            for &(val, at) in &self.textures {
-                if let ParameterKind::Pointer { element: own, .. } = &mut self.parameters[at].kind
-                    && (val == texture.val || !is_known && own.size == 1)
-                {
-                    *own = element.clone();
-                }
-            }
-        }
-        let texels = Operand::value(self.types.pointer(texel), texture.val, span);
-        let index = self.convert(index, Type::INT)?;
-        let pointer = self.arithmetic(warplens_syntax::ast::BinaryOp::Add, texels, index, span)?;
-        self.read(Operand::place(texel, pointer.val, span), CacheOp::Texture)
     }
 
     fn atomic(

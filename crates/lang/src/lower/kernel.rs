@@ -277,6 +277,7 @@ impl<'a> Lowering<'a> {
             span,
             argument: argument as u32,
             kind,
+            assumed: None,
         });
         Ok(Operand::value(ty, val, span))
     }

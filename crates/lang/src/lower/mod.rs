@@ -35,6 +35,7 @@ mod resolve;
 mod scope;
 mod statement;
 mod template;
+mod texture;
 mod unknown;
 mod variable;
 
@@ -145,7 +146,7 @@ pub(crate) struct Lowering<'a> {
     subscript_depth: u32,
 
     parameters: Vec<warplens_ir::Parameter>,
-    /// The value of each parameter that is a texture object, and its position.
+    /// The value of each parameter that is a texture object or a setting of one, and its position.
     textures: Vec<(Val, usize)>,
     notes: Vec<Diagnostic>,
     /// Constants that nothing defines. Lowering goes on, to find them all.
@@ -277,6 +278,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn note(&mut self, span: Span, message: &str) {
-        self.notes.push(Diagnostic::new(self.b.locate(span), message));
+        if self.notes.last().is_none_or(|last| last.message != message) {
+            self.notes.push(Diagnostic::new(self.b.locate(span), message));
+        }
     }
 }

@@ -52,20 +52,17 @@ fn a_feature_is_noted_under_the_name_that_the_user_wrote() {
 #[test]
 fn what_is_not_modelled_is_refused_by_name_where_it_is_used() {
     for (body, named) in [
-        ("*f = tex2D<float>(0, 1.0f, 2.0f);", "`tex2D` is not supported"),
+        ("*f = tex2DLod<float>(0, 1.0f, 2.0f, 0.0f);", "`tex2DLod`"),
+        ("*f = tex2D<float>(*(cudaTextureObject_t*)p, 1.0f, 2.0f);", "not itself a parameter"),
+        ("curandStateMRG32k3a state;", "`curandStateMRG32k3a`: it is not in the part"),
+        ("curandStateSobol32 state; *f = curand_normal(&state);", "from a Sobol state"),
         (
             "cub::WarpReduce<int> reducer;",
             "`cub::WarpReduce`: it is not in the part of CUDA's libraries",
         ),
-        (
-            "cuda::barrier<cuda::thread_scope_block> b; b.arrive(); b.arrive_and_wait();",
-            "`arrive` is not supported",
-        ),
+        ("cuda::barrier<cuda::thread_scope_device> b; b.arrive();", "beyond one block"),
         ("atomicMax(f, 1.0f);", "no `atomicMax` for this type"),
-        (
-            "cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());",
-            "more than one warp",
-        ),
+        ("cooperative_groups::thread_block_tile<64> tile;", "more than one warp"),
         (r#"asm("wgmma.fence.sync.aligned;");"#, "`wgmma.fence.sync.aligned` is not supported"),
         (r#"asm("cp.async.bulk.commit_group;");"#, "`.bulk`"),
         (r#"asm("again: bra again;");"#, "`again:` is not supported"),

@@ -19,7 +19,13 @@ pub fn kernel(seed: u64) -> Kernel {
     for name in ["p", "q"] {
         let kind =
             ParameterKind::Pointer { element: element.clone(), is_const: false, restrict: false };
-        let parameter = Parameter { name: name.into(), span: Span::default(), argument: 0, kind };
+        let parameter = Parameter {
+            name: name.into(),
+            span: Span::default(),
+            argument: 0,
+            kind,
+            assumed: None,
+        };
         generator.kernel.parameters.push(parameter);
     }
     let kind = ParameterKind::Scalar(Scalar::I32);

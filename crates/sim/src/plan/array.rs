@@ -7,7 +7,7 @@ use warplens_ir::{Element, Scalar};
 use warplens_model::{Number, Space};
 use warplens_source::{Diagnostic, Span};
 
-use super::fill::Formula;
+use super::{fill::Formula, texture::Tiling};
 use crate::{bytecode::Row, random, scalar};
 
 #[derive(Clone)]
@@ -29,6 +29,8 @@ pub struct Array {
     pub dumps: Vec<String>,
     /// Whether it is the simulator's own, so that reading it is not counted.
     pub hidden: bool,
+    /// The order of a CUDA array's bytes. Fills and dumps still go row by row.
+    pub tiling: Option<Tiling>,
 }
 
 #[derive(Clone)]
@@ -74,6 +76,7 @@ impl Array {
             fill: None,
             dumps: Vec::new(),
             hidden: false,
+            tiling: None,
         }
     }
 
@@ -112,22 +115,38 @@ impl Array {
         if let Some(count) = self.scalar_count() {
             (first, end) = (first.max(0), end.min(count as i64));
         }
-        for batch in (first..end).step_by(32) {
-            let count = (end - batch).min(32);
+        let step = self.run_length();
+        for batch in (first..end).step_by(step) {
+            let Some((source, count)) = self.run_at(batch, (end - batch).min(step as i64)) else {
+                continue;
+            };
             let computed = match &self.contents {
-                Contents::Formula(formula) => Some(formula.at(batch, count as u32)?),
+                Contents::Formula(formula) => Some(formula.at(source, count as u32)?),
                 _ => None,
             };
             for lane in 0..count {
                 let (at, kind) = scalar::at_position(&self.element, batch + lane);
                 let value = match &computed {
                     Some(values) => values.get(lane as usize, kind),
-                    None => self.preset(batch + lane, kind),
+                    None => self.preset(source + lane, kind),
                 };
                 scalar::write(&mut words, at - offset, kind.size(), scalar::encode(kind, value));
             }
         }
         Ok(words)
+    }
+
+    /// How many scalars at a time lie in the order of a fill, up to 32.
+    pub fn run_length(&self) -> usize {
+        self.tiling.map_or(32, |_| 16 / self.element.scalars[0].1.size() as usize)
+    }
+
+    /// Where a stored run stands in a fill or a dump, and how much of it is not padding.
+    pub fn run_at(&self, position: i64, count: i64) -> Option<(i64, i64)> {
+        let Some(tiling) = self.tiling else { return Some((position, count)) };
+        let size = i64::from(self.element.scalars[0].1.size());
+        let (offset, left) = tiling.untiled(position * size)?;
+        Some((offset / size, count.min(left / size)))
     }
 
     fn preset(&self, position: i64, kind: Scalar) -> Number {

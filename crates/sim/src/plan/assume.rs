@@ -3,6 +3,7 @@
 use warplens_hardware::Device;
 use warplens_ir::{self as ir, Op, Scalar, Special, Storage};
 use warplens_model::Number;
+use warplens_source::Sources;
 
 use super::launch::volume;
 
@@ -13,7 +14,7 @@ pub struct Guess {
     pub grid: [u32; 3],
 }
 
-pub fn shape(kernel: &ir::Kernel, device: &Device) -> Guess {
+pub fn shape(kernel: &ir::Kernel, device: &Device, sources: &Sources) -> Guess {
     let (mut thread_axes, mut block_axes) = (1, 0);
     for instruction in kernel.body.blocks.iter().flat_map(|block| &block.instructions) {
         match instruction.op {
@@ -21,6 +22,12 @@ pub fn shape(kernel: &ir::Kernel, device: &Device) -> Guess {
             Op::Special(Special::BlockIdx(axis)) => block_axes = block_axes.max(axis + 1),
             _ => {}
         }
+    }
+    // A group's rank reads every axis, whatever the kernel is meant for.
+    let says = |word: &str| sources.ids().any(|file| sources.text(file).contains(word));
+    if says("cooperative_groups") && !says("_index(") {
+        let named = if says("Idx.z") { 3 } else { 1 + u8::from(says("Idx.y")) };
+        (thread_axes, block_axes) = (thread_axes.min(named), block_axes.min(named));
     }
     let most = device.limits.threads_per_block;
     let mut tiles = kernel.variables.iter().filter(|it| it.storage == Storage::Shared);
@@ -54,4 +61,10 @@ pub fn argument(name: &str, scalar: Scalar, grid: [u32; 3], block: [u32; 3]) -> 
             (i64::from(grid[axis]) * i64::from(block[axis].max(block[0]))).min(i32::MAX.into())
         },
     )
+}
+
+/// A texel for each thread, up to the size of a large picture.
+pub fn texture_extent(name: &str, grid: [u32; 3], block: [u32; 3]) -> Number {
+    let suffix = name.rsplit('.').next().unwrap_or(name);
+    Number::Signed(argument(suffix, Scalar::I32, grid, block).to_f64().clamp(1.0, 16384.0) as i64)
 }

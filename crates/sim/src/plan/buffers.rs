@@ -14,7 +14,9 @@ pub struct Buffers<'a> {
     given: &'a [Buffer],
     host: &'a [HostBuffer],
     /// Whether the host's sizes still go with the arguments.
-    keeps_sizes: bool,
+    pub keeps_sizes: bool,
+    /// The arrays whose size is the host's.
+    sized_by_host: Vec<u32>,
     /// The array of each host buffer, and of each of the user's settings.
     of_host: Vec<Option<u32>>,
     of_given: Vec<Option<u32>>,
@@ -28,11 +30,12 @@ pub struct Pointer<'a> {
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(given: &'a [Buffer], host: &'a [HostBuffer], keeps_sizes: bool) -> Self {
+    pub fn new(given: &'a [Buffer], host: &'a [HostBuffer]) -> Self {
         Self {
             given,
             host,
-            keeps_sizes,
+            keeps_sizes: true,
+            sized_by_host: Vec::new(),
             of_host: vec![None; host.len()],
             of_given: vec![None; given.len()],
         }
@@ -50,7 +53,8 @@ impl<'a> Buffers<'a> {
             let HostBuffer { name, bytes, fill, .. } = &self.host[buffer];
             let name = if name.is_empty() { first_use.name } else { name };
             let array = Array::new(name, Space::Global, first_use.span, first_use.element);
-            let bytes = bytes.filter(|&bytes| self.keeps_sizes && bytes <= limits::BUFFER_BYTES);
+            let bytes = bytes.filter(|&bytes| bytes <= limits::BUFFER_BYTES);
+            self.sized_by_host.push(plan.arrays.len() as u32);
             plan.add_array(Array { bytes, fill: fill.clone(), ..array })
         })
     }
@@ -93,6 +97,7 @@ impl<'a> Buffers<'a> {
                 let size = u64::from(pointer.element.size.max(1));
                 if let Some(count) = setting.count {
                     (target.bytes, origin) = (Some(count.saturating_mul(size)), Origin::Given);
+                    self.sized_by_host.retain(|&sized| sized != array);
                 }
                 if setting.offset != 0 || setting.count.is_some() && by_parameter {
                     offset = setting.offset.saturating_mul(size).min(limits::BUFFER_BYTES) as i64;
@@ -105,6 +110,16 @@ impl<'a> Buffers<'a> {
 
     /// Gives each array its contents, once all launches are known.
     pub fn finish(self, plan: &mut Plan) -> Result<(), Errors> {
+        for &sized in self.sized_by_host.iter().filter(|_| !self.keeps_sizes) {
+            let array = &mut plan.arrays[sized as usize];
+            if array.tiling.is_none() {
+                array.bytes = None;
+                let arguments = plan.launches.iter_mut().flat_map(|launch| &mut launch.arguments);
+                arguments
+                    .filter(|it| it.array == Some(sized))
+                    .for_each(|it| it.origin = Origin::Assumed);
+            }
+        }
         let in_memory = |array: &Array| matches!(array.space, Space::Global | Space::Constant);
         for array in plan.arrays.iter_mut().filter(|array| in_memory(array) && array.fill.is_none())
         {

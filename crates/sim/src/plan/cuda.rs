@@ -3,7 +3,7 @@
 
 use alloc::{format, rc::Rc, string::String, vec, vec::Vec};
 
-use warplens_ir::{Parameter, ParameterKind, Scalar};
+use warplens_ir::{Element, Parameter, ParameterKind, Scalar};
 use warplens_lang::{HostArgument, HostLaunch, HostPlan, KernelName, Options, Unit};
 use warplens_model::{Argument, Cuda, Number, Origin, Scenario, record};
 use warplens_source::{Diagnostic, Span};
@@ -16,8 +16,12 @@ use super::{
     kernel::{Kernel, optimise},
     launch::{Shape, spelled, volume},
     text::Errors,
+    texture::Texture,
 };
 use crate::scalar;
+
+const FILTERED: &str = "A linear fetch is shown as a request for each texel that it blends, where \
+    the GPU makes one. That adds transactions and hits, but no misses.";
 
 /// One of the scenario's arguments.
 struct Given {
@@ -50,21 +54,24 @@ pub fn plan(plan: &mut Plan, scenario: &Scenario, file: &Cuda) -> Result<(), Err
     let defines = file.defines.iter().map(|it| (it.name.clone(), it.value.clone())).collect();
     let unit = Unit::parse(&sources, &Options { defines, compute_capability: plan.gpu.device.cc })?;
     unit.notes().iter().for_each(|note| plan.note(note));
-    let (given, host) = read_host(plan, scenario, &unit, file.kernel.as_deref().map(bare))?;
+    let (given, integers) = read_arguments(plan, scenario)?;
+    let wanted = file.kernel.as_deref().map(bare);
+    let host = unit.host_plan(&integers, wanted);
     let kernels = unit.kernels();
     plan.kernels = kernels.iter().map(|kernel| kernel.name.clone()).collect();
     let launches = choose(plan, file, &kernels, &host.launches)?;
     if launches.iter().any(|(_, launch)| launch.is_some()) {
         host.notes.iter().for_each(|note| plan.note(note));
     }
-    let buffers = Buffers::new(&file.buffers, &host.buffers, scenario.args.is_empty());
+    let buffers = Buffers::new(&file.buffers, &host.buffers);
     let mut planner = Planner { plan, scenario, file, buffers, given, assumed: Vec::new() };
     let mut compiled: Vec<(&str, Rc<Kernel>, Span, Guess)> = Vec::new();
     for &(name, launch) in &launches {
         if compiled.iter().all(|(known, ..)| *known != name) {
             let mut kernel = unit.lower(name, launch)?;
             optimise(&mut kernel, scenario.accesses)?;
-            let (span, guess) = (kernel.span, assume::shape(&kernel, planner.plan.gpu.device));
+            let (span, guess) =
+                (kernel.span, assume::shape(&kernel, planner.plan.gpu.device, &sources));
             let kernel = planner.plan.add_kernel(kernel, &mut |plan, it| {
                 planner.buffers.bound_to(
                     plan,
@@ -77,22 +84,37 @@ pub fn plan(plan: &mut Plan, scenario: &Scenario, file: &Cuda) -> Result<(), Err
             planner.launch(kernel.clone(), *span, *guess, launch)?;
         }
     }
+    // An argument that no kernel takes is of use if the launches are different without it.
+    for (setting, given) in scenario.args.iter().zip(&mut planner.given) {
+        if !given.is_taken && !host.launches.is_empty() {
+            let mut others = integers.clone();
+            others.retain(|(name, _)| *name != setting.name);
+            given.is_taken = !launches_alike(&unit.host_plan(&others, wanted), &host);
+        }
+    }
     planner.finish()
 }
 
-/// The scenario's arguments, which also stand in for names that the host code leaves open.
-fn read_host(
-    plan: &mut Plan,
-    scenario: &Scenario,
-    unit: &Unit,
-    wanted: Option<&str>,
-) -> Result<(Vec<Given>, HostPlan), Errors> {
+fn launches_alike(a: &HostPlan, b: &HostPlan) -> bool {
+    let alike = |(a, b): (&HostLaunch, &HostLaunch)| {
+        (a.grid, a.block, a.shared_bytes) == (b.grid, b.block, b.shared_bytes)
+            && a.arguments == b.arguments
+            && a.references == b.references
+    };
+    a.launches.len() == b.launches.len() && a.launches.iter().zip(&b.launches).all(alike)
+}
+
+/// Values for the names that host code leaves open.
+type Integers = Vec<(String, i64)>;
+
+/// The scenario's arguments, and what the host code is told: those, and the device's properties.
+fn read_arguments(plan: &mut Plan, scenario: &Scenario) -> Result<(Vec<Given>, Integers), Errors> {
     let device = plan.gpu.device;
     let properties = [
         (".warpSize", 32),
         (".major", i64::from(device.cc / 10)),
         (".minor", (device.cc % 10).into()),
-        (".multiProcessorCount", device.sms.into()),
+        (".multiProcessorCount", plan.sms.into()),
         (".maxThreadsPerBlock", device.limits.threads_per_block.into()),
         (".maxThreadsPerMultiProcessor", 32 * i64::from(device.limits.warps_per_sm)),
     ];
@@ -106,18 +128,7 @@ fn read_host(
         }
         given.push(Given { value, span, is_taken: false });
     }
-    let host = unit.host_plan(&integers, wanted);
-    let figures = |it: &HostLaunch| (it.grid, it.block, it.shared_bytes, it.arguments.clone());
-    for (setting, given) in
-        scenario.args.iter().zip(&mut given).filter(|_| !host.launches.is_empty())
-    {
-        let others: Vec<_> =
-            integers.iter().filter(|(name, _)| *name != setting.name).cloned().collect();
-        let without = unit.host_plan(&others, wanted);
-        given.is_taken =
-            !without.launches.iter().map(figures).eq(host.launches.iter().map(figures));
-    }
-    Ok((given, host))
+    Ok((given, integers))
 }
 
 /// A kernel's name without its namespaces and its template arguments.
@@ -174,6 +185,21 @@ fn choose<'a>(
     Ok(vec![(&first.name, None)])
 }
 
+/// What the host passes for a parameter, which may be a part of a struct or of a texture.
+fn passed<'a>(host: &'a HostLaunch, parameter: &Parameter) -> Option<&'a HostArgument> {
+    let (name, path) =
+        parameter.name.split_at(parameter.name.find('.').unwrap_or(parameter.name.len()));
+    let whole = match host.arguments.get(parameter.argument as usize) {
+        Some(argument) => argument.as_ref()?,
+        None => &host.references.iter().find(|(reference, _)| reference == name)?.1,
+    };
+    let HostArgument::Fields(fields) = whole else {
+        return Some(whole).filter(|_| parameter.assumed.is_none());
+    };
+    let is_it = |field: &str| matches!(field.strip_prefix(path), Some("" | ".texels"));
+    fields.iter().find(|(field, _)| is_it(field)).map(|(_, value)| value)
+}
+
 fn settle<T>(given: Option<T>, inferred: Option<T>, assumed: T) -> (T, Origin) {
     let inferred = inferred.map(|value| (value, Origin::Inferred));
     given.map(|value| (value, Origin::Given)).or(inferred).unwrap_or((assumed, Origin::Assumed))
@@ -211,20 +237,22 @@ impl Planner<'_> {
         if dynamic_shared.1 == Origin::Assumed && kernel.dynamic_element.is_some() {
             self.assumed.push("as much dynamic shared memory as it uses".into());
         }
-        let (mut arguments, mut values) = (Vec::new(), Vec::new());
-        for parameter in &kernel.parameters {
-            let passed = match host
-                .and_then(|host| host.arguments.get(parameter.argument as usize)?.as_ref())
-            {
-                Some(HostArgument::Fields(fields)) => {
-                    let path = &parameter.name[parameter.name.find('.').unwrap_or(0)..];
-                    fields.iter().find(|(name, _)| name == path).map(|(_, field)| field)
-                }
-                passed => passed,
-            };
-            let (argument, bits) = self.argument(parameter, passed, &shape)?;
-            arguments.push(argument);
-            values.push(bits);
+        let count = kernel.parameters.len();
+        let (mut arguments, mut values) = (vec![Argument::default(); count], vec![0; count]);
+        // Scalars come first, since some describe what a texture points at.
+        for scalars in [true, false] {
+            for (at, parameter) in kernel.parameters.iter().enumerate() {
+                let passed = host.and_then(|host| passed(host, parameter));
+                (arguments[at], values[at]) = match &parameter.kind {
+                    &ParameterKind::Scalar(kind) if scalars => {
+                        self.scalar(parameter, kind, passed, &shape)?
+                    }
+                    ParameterKind::Pointer { element, .. } if !scalars => self
+                        .pointer(parameter, element, passed, &arguments)
+                        .map_err(|why| vec![Diagnostic::new(parameter.span, why)])?,
+                    _ => continue,
+                };
+            }
         }
         if !self.assumed.is_empty() {
             let message = format!(
@@ -237,43 +265,65 @@ impl Planner<'_> {
         self.plan.add_launch(self.scenario, kernel, shape, arguments, &values)
     }
 
-    fn argument(
+    fn pointer(
         &mut self,
         parameter: &Parameter,
+        element: &Element,
+        passed: Option<&HostArgument>,
+        scalars: &[Argument],
+    ) -> Result<(Argument, u64), String> {
+        let name = parameter.name.clone();
+        let texture = Texture::of(&name, scalars)?;
+        let passed = match passed {
+            // A texture that is still 0 was made where the host code is not followed.
+            Some(HostArgument::Integer(0)) if texture.is_none() => {
+                return Ok((record!(Argument { name, origin: Origin::Inferred }), 0));
+            }
+            Some(&HostArgument::Buffer { buffer, byte_offset }) => Some((buffer, byte_offset)),
+            _ => None,
+        };
+        let element = texture.as_ref().map_or(element, |texture| &texture.element);
+        let pointer = Pointer { name: &name, span: parameter.span, element };
+        let (address, array, origin) = self.buffers.bind(self.plan, &pointer, passed);
+        if let Some(texture) = texture {
+            texture.lay_out(&mut self.plan.arrays[array as usize])?;
+            if texture.is_filtered {
+                self.plan.note(&Diagnostic::new(parameter.span, FILTERED));
+            }
+        }
+        Ok((record!(Argument { name, array: Some(array), origin }), address))
+    }
+
+    fn scalar(
+        &mut self,
+        parameter: &Parameter,
+        kind: Scalar,
         passed: Option<&HostArgument>,
         shape: &Shape,
     ) -> Result<(Argument, u64), Errors> {
         let name = parameter.name.clone();
-        match (&parameter.kind, passed) {
-            (ParameterKind::Pointer { .. }, Some(HostArgument::Integer(0))) => {
-                Ok((record!(Argument { name, origin: Origin::Inferred }), 0))
+        let inferred = match passed {
+            Some(&HostArgument::Integer(value)) => Some(Number::Signed(value)),
+            Some(&HostArgument::Float(value)) => Some(Number::Float(value)),
+            _ => None,
+        };
+        let guess = match parameter.assumed {
+            None => assume::argument(&name, kind, shape.grid.0, shape.block.0),
+            // Launches share their textures, so all go by the first.
+            Some(-1) => {
+                let first = self.plan.launches.first().map_or(shape, |first| &first.shape);
+                assume::texture_extent(&name, first.grid.0, first.block.0)
             }
-            (ParameterKind::Pointer { element, .. }, _) => {
-                let passed = match passed {
-                    Some(&HostArgument::Buffer { buffer, byte_offset }) => {
-                        Some((buffer, byte_offset))
-                    }
-                    _ => None,
-                };
-                let pointer = Pointer { name: &name, span: parameter.span, element };
-                let (address, array, origin) = self.buffers.bind(self.plan, &pointer, passed);
-                Ok((record!(Argument { name, array: Some(array), origin }), address))
-            }
-            (&ParameterKind::Scalar(kind), _) => {
-                let inferred = match passed {
-                    Some(&HostArgument::Integer(value)) => Some(Number::Signed(value)),
-                    Some(&HostArgument::Float(value)) => Some(Number::Float(value)),
-                    _ => None,
-                };
-                let guess = assume::argument(&name, kind, shape.grid.0, shape.block.0);
-                let (value, origin) = settle(self.given(&name, kind)?, inferred, guess);
-                let bits = scalar::encode(kind, value);
-                let value = scalar::decode(kind, bits);
-                self.assumed
-                    .extend((origin == Origin::Assumed).then(|| format!("{name} = {value}")));
-                Ok((record!(Argument { name, value: Some(value), origin }), bits))
-            }
-        }
+            Some(value) => Number::Signed(value.into()),
+        };
+        let (value, origin) = settle(self.given(&name, kind)?, inferred, guess);
+        let bits = scalar::encode(kind, value);
+        // The host allocated for its own value.
+        let is_overridden = inferred.is_some_and(|own| scalar::encode(kind, own) != bits);
+        self.buffers.keeps_sizes &= !is_overridden || parameter.assumed.is_some();
+        let value = scalar::decode(kind, bits);
+        self.assumed.extend((origin == Origin::Assumed).then(|| format!("{name} = {value}")));
+        Ok((record!(Argument { name, value: Some(value), origin }), bits))
     }
 
     fn given(&mut self, name: &str, kind: Scalar) -> Result<Option<Number>, Errors> {

@@ -11,6 +11,7 @@ mod kernel;
 mod lanes;
 mod launch;
 mod text;
+mod texture;
 
 use alloc::{format, string::String, vec, vec::Vec};
 

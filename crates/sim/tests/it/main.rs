@@ -1,6 +1,7 @@
 //! The simulator through its public interface. Expected values come from an H100, from NVIDIA's
 //! documents, or from counting by hand.
 
+mod arguments;
 mod budgets;
 mod coherence;
 mod compiled;
@@ -15,4 +16,5 @@ mod races;
 mod replay;
 mod schedules;
 mod support;
+mod textures;
 mod waiting;

@@ -104,10 +104,12 @@ impl Parser<'_> {
 
     fn instantiation(&mut self, start: usize, out: &mut Vec<Decl>) -> Result<()> {
         let base = self.head(Place::Parameter, false)?.ty.ok_or_else(|| self.expected("a type"))?;
-        let declarator =
-            self.declarator(base, Some(Place::Parameter), &mut Attributes::default())?;
+        let name = match base.kind {
+            TypeKind::Named(class) if self.at(S::SEMICOLON) => Some(class),
+            _ => self.declarator(base, Some(Place::Parameter), &mut Attributes::default())?.name,
+        };
         self.expect(S::SEMICOLON)?;
-        out.extend(declarator.name.map(|name| self.decl(start, DeclKind::Instantiation(name))));
+        out.extend(name.map(|name| self.decl(start, DeclKind::Instantiation(name))));
         Ok(())
     }
 

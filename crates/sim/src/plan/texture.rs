@@ -1,0 +1,94 @@
+//! The memory behind a texture or a surface, as its settings describe it.
+
+use alloc::{format, string::String};
+
+use warplens_ir::{Element, Scalar};
+use warplens_model::Argument;
+
+use super::Array;
+use crate::limits;
+
+/// A CUDA array is tiles of 64 bytes by 8 rows. `__texel_at` in the library maps the other way.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Tiling {
+    row_bytes: i64,
+    height: i64,
+}
+
+impl Tiling {
+    /// Where a stored byte would be if the rows lay end to end, and the bytes left in its row.
+    /// `None` for padding.
+    pub fn untiled(self, at: i64) -> Option<(i64, i64)> {
+        let (across, rows) = ((self.row_bytes + 63) / 64, (self.height + 7) & -8);
+        let x = at / 512 % across * 64 + (at >> 3 & 32 | at >> 2 & 16 | at & 15);
+        let row = at / 512 / across * 8 + (at >> 5 & 4 | at >> 4 & 3);
+        let (y, z) = (row % rows, row / rows);
+        (x < self.row_bytes && y < self.height)
+            .then(|| ((z * self.height + y) * self.row_bytes + x, self.row_bytes - x))
+    }
+}
+
+pub struct Texture {
+    pub element: Element,
+    /// With the bytes that the tiles take. `None` for pitched memory.
+    tiling: Option<(Tiling, u64)>,
+    pub is_filtered: bool,
+}
+
+impl Texture {
+    /// `None` if the pointer of that name has no settings.
+    pub fn of(name: &str, arguments: &[Argument]) -> Result<Option<Self>, String> {
+        let setting = |suffix: &str| {
+            let named = arguments.iter().find(|it| it.name.strip_prefix(name) == Some(suffix))?;
+            Some(named.value?.to_f64() as i64)
+        };
+        let (Some(channels), Some(bits), Some(kind), Some(pitch)) =
+            (setting(".channels"), setting(".bits"), setting(".kind"), setting(".pitch"))
+        else {
+            return Ok(None);
+        };
+        let (scalar, spelling) = match (kind, bits) {
+            (0, 8) => (Scalar::I8, "char"),
+            (0, 16) => (Scalar::I16, "short"),
+            (0, 32) => (Scalar::I32, "int"),
+            (1, 8) => (Scalar::U8, "uchar"),
+            (1, 16) => (Scalar::U16, "ushort"),
+            (1, 32) => (Scalar::U32, "uint"),
+            (2, 16) => (Scalar::F16, "half"),
+            (2, 32) => (Scalar::F32, "float"),
+            _ => (Scalar::Bool, ""),
+        };
+        if spelling.is_empty() || !matches!(channels, 1 | 2 | 4) {
+            return Err(format!(
+                "`{name}` is not supported: a texel is 1, 2 or 4 channels of 8, 16 or 32 bits, with no view, sRGB, border colour or seamless cube"
+            ));
+        }
+        let size = channels as u32 * scalar.size();
+        let element = Element {
+            name: if channels == 1 { spelling.into() } else { format!("{spelling}{channels}") },
+            size,
+            align: size,
+            scalars: (0..channels as u32).map(|at| (at * scalar.size(), scalar)).collect(),
+        };
+        let extents = [".width", ".height", ".depth"].map(|it| setting(it).unwrap_or(1));
+        let [width, height, depth] = extents;
+        let most = limits::TEXTURE_EXTENT;
+        if extents.iter().any(|extent| !(1..=most).contains(extent)) {
+            return Err(format!("the extents of `{name}` must be from 1 to {most}"));
+        }
+        let row_bytes = width * i64::from(size);
+        let bytes = (((row_bytes + 63) & -64) * ((height + 7) & -8) * depth) as u64;
+        let tiling = (Tiling { row_bytes, height }, bytes.min(limits::BUFFER_BYTES));
+        let is_filtered = setting(".filterMode").is_some_and(|mode| mode != 0);
+        Ok(Some(Self { element, tiling: (pitch == 0).then_some(tiling), is_filtered }))
+    }
+
+    pub fn lay_out(&self, array: &mut Array) -> Result<(), String> {
+        let Some((tiling, bytes)) = self.tiling else { return Ok(()) };
+        if array.tiling.replace(tiling).is_some_and(|earlier| earlier != tiling) {
+            return Err(format!("`{}` is given two different sizes", array.name));
+        }
+        (array.bytes, array.element) = (Some(bytes), self.element.clone());
+        Ok(())
+    }
+}
