@@ -30,6 +30,7 @@ pub fn kernel(seed: u64) -> Kernel {
     }
     let kind = ParameterKind::Scalar(Scalar::I32);
     generator.kernel.parameters.push(Parameter {
+        assumed: None,
         name: "n".into(),
         span: Span::default(),
         argument: 2,
