@@ -6,6 +6,7 @@ use warplens_source::Sources;
 use warplens_syntax::{Options, ast};
 
 use super::{HostArgument, HostPlan, Oracle};
+use crate::library::HEADERS;
 
 const KERNELS: &str = "typedef unsigned long size_t; typedef unsigned char uint8_t;
     __global__ void k(float* a, int n) {}
@@ -28,7 +29,7 @@ fn plan_with(text: &str, given: &[(String, i64)], wanted: Option<&str>) -> HostP
     let mut sources = Sources::default();
     sources.add("main.cu", &format!("{KERNELS}{text}"));
     super::infer(
-        &warplens_syntax::parse(&sources, Options::default()).unwrap(),
+        &warplens_syntax::parse(&sources, Options { defines: &[], built_ins: HEADERS }).unwrap(),
         &mut Silent,
         given,
         wanted,
