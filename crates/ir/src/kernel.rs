@@ -33,6 +33,9 @@ pub struct Parameter {
     /// Which argument of a launch it comes from.
     pub argument: u32,
     pub kind: ParameterKind,
+    /// For a texture's setting, such as `image.filterMode`: its value if nothing tells it, or -1 if
+    /// that should suit the launch.
+    pub assumed: Option<i32>,
 }
 
 #[derive(Clone, Debug)]

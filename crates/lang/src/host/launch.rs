@@ -77,7 +77,8 @@ impl<'a> Evaluator<'a> {
                 .get(position)
                 .map(|parameter| self.at_file_scope(|this| this.resolve(&parameter.ty)));
             launch.arguments.push(self.argument(span, cell, wanted.unwrap_or(Ty::Unknown)));
-            launch.argument_types.push(self.cells[cell].ty.name());
+            let ty = &self.cells[cell].ty;
+            launch.argument_types.push(ty.name().filter(|_| !matches!(ty, Ty::Array(..))));
         }
         self.plan.launches.push(launch);
     }

@@ -37,6 +37,7 @@ pub enum HostArgument {
         byte_offset: i64,
     },
     /// What is known of a struct that is passed by value, by names such as `.size.x`.
+    /// For a texture, its settings and its `.texels`.
     Fields(Vec<(String, HostArgument)>),
 }
 
