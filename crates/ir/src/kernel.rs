@@ -30,7 +30,7 @@ pub struct Kernel {
 pub struct Parameter {
     pub name: String,
     pub span: Span,
-    /// Which argument of a launch it comes from.
+    /// Which argument of a launch it comes from. `u32::MAX` for a texture reference.
     pub argument: u32,
     pub kind: ParameterKind,
     /// For a texture's setting, such as `image.filterMode`: its value if nothing tells it, or -1 if

@@ -69,6 +69,11 @@ impl<'a> Evaluator<'a> {
         self.steps += (cells.len() + self.memories.len()) as u32;
         for memory in 0..self.memories.len() {
             if self.memories[memory].is_symbol || !self.memories[memory].textures.is_empty() {
+                for name in self.memories[memory].textures.clone() {
+                    let cell = self.globals.get(&*name).copied();
+                    let texture = cell.and_then(|cell| self.argument(span, cell, Ty::Unknown));
+                    launch.references.extend(texture.map(|texture| (name, texture)));
+                }
                 self.buffer(span, memory, None);
             }
         }

@@ -25,6 +25,8 @@ pub struct HostLaunch {
     pub arguments: Vec<Option<HostArgument>>,
     /// As C spells them. They choose among overloads, and give missing template arguments.
     pub argument_types: Vec<Option<String>>,
+    /// The texture references that are bound, by name.
+    pub references: Vec<(String, HostArgument)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

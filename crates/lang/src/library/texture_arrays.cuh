@@ -6,7 +6,6 @@
 template <class T, int Axes> struct __image {
   int width, height, depth, pitch, channels, bits, kind;
   __image(cudaTextureObject_t t) {
-    __builtin_since(30);
     __builtin_note("A texture's settings are arguments, numbered as in CUDA's enums. A pitch of -1 assumes cudaMallocPitch's, and 0 is a CUDA array, "
       "whose offsets run through sectors of 16 bytes by 2 rows: measured on the H100, assumed elsewhere. "
       "A fetch counts the warp's distinct sectors, where the profiler counts every 4 lanes apart.");
@@ -120,21 +119,32 @@ template <class T> T __sample_cube(cudaTextureObject_t t, float x, float y, floa
   return __sample<T, 11, true>(t, (u / longest + 1) / 2, (v / longest + 1) / 2, face);
 }
 
-#define __FETCH(name, call, ...) \
-  template <class T> T name(cudaTextureObject_t t, __VA_ARGS__) { return call; } \
+template <class T, int Mode, int N = __texel<T>::__channels> struct __fetched { using type = T; };
+template <class T> struct __fetched<T, 1, 1> { using type = float; };
+template <class T> struct __fetched<T, 1, 2> { using type = float2; };
+template <class T> struct __fetched<T, 1, 4> { using type = float4; };
+
+// A reference's type tells its format, and the first use of a setting decides what is assumed.
+#define __FETCH(name, axes, call, ...) \
+  template <class T> T name(cudaTextureObject_t t, __VA_ARGS__) { __builtin_since(30); return call; } \
   template <class T, class... A> void name(T* result, A... a) { *result = name<T>(a...); } \
-  template <class T, int Dimensions, int Mode> T name(const texture<T, Dimensions, Mode>& reference, __VA_ARGS__) { \
-    __builtin_refuse("`" #name "` of a texture reference is not supported"); \
+  template <class Stored, int D, int Mode, class T = typename __fetched<Stored, Mode>::type> \
+  T name(const texture<Stored, D, Mode>& reference, __VA_ARGS__) { \
+    const cudaTextureObject_t t = __builtin_setting(reference, "", 0); \
+    __image<Stored, axes> image(t); \
+    if constexpr (Mode) __SETTING(readMode, Mode); \
+    return call; \
   }
-__FETCH(tex1D, (__sample<T, 1, false>(t, x, 0, 0)), float x)
-__FETCH(tex2D, (__sample<T, 3, false>(t, x, y, 0)), float x, float y)
-__FETCH(tex3D, (__sample<T, 7, false>(t, x, y, z)), float x, float y, float z)
-__FETCH(tex1DLayered, (__sample<T, 1, true>(t, x, 0, layer & 65535)), float x, int layer)
-__FETCH(tex2DLayered, (__sample<T, 3, true>(t, x, y, layer & 65535)), float x, float y, int layer)
-__FETCH(texCubemap, __sample_cube<T>(t, x, y, z), float x, float y, float z)
+__FETCH(tex1D, 1, (__sample<T, 1, false>(t, x, 0, 0)), float x)
+__FETCH(tex2D, 3, (__sample<T, 3, false>(t, x, y, 0)), float x, float y)
+__FETCH(tex3D, 7, (__sample<T, 7, false>(t, x, y, z)), float x, float y, float z)
+__FETCH(tex1DLayered, 5, (__sample<T, 1, true>(t, x, 0, layer & 65535)), float x, int layer)
+__FETCH(tex2DLayered, 7, (__sample<T, 3, true>(t, x, y, layer & 65535)), float x, float y, int layer)
+__FETCH(texCubemap, 15, __sample_cube<T>(t, x, y, z), float x, float y, float z)
 
 // Null for an access that is dropped.
 template <class T, int Axes> T* __surface_at(cudaTextureObject_t t, int x, int y, int z, int mode) {
+  __builtin_since(30);
   __image<T, Axes> image(t);
   int i = __builtin_max(0, __builtin_min(x, image.row() - (int)sizeof(T)));
   int j = __builtin_max(0, __builtin_min(y, image.height - 1)), k = __builtin_max(0, __builtin_min(z, image.depth - 1));

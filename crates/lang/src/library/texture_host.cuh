@@ -1,5 +1,5 @@
 /* cudaCreateChannelDesc cudaMallocArray cudaMalloc3DArray make_cudaExtent cudaMemcpy2D
-   cudaCreateTextureObject cudaCreateSurfaceObject */
+   cudaCreateTextureObject cudaCreateSurfaceObject cudaBindTextureToArray cudaBindTexture2D */
 // For the evaluator of host code, in which a value grows the fields that are asked of it. An array or
 // a texture is its `texels` and the settings that texture_arrays.cuh reads.
 struct __any;
@@ -20,6 +20,12 @@ __host__ void __describe(__any& t, __any texels, __any f, __any w, __any h, __an
   if (f.x) t.texels = f.x == 8 ? (char*)texels : f.x == 16 ? (short*)texels : f.f == 2 ? (float*)texels : (int*)texels;
   t.width = w, t.height = h + !h, t.depth = d + !d, t.pitch = pitch;
   t.channels = 1 + !!f.y + !!f.z + !!f.w, t.bits = f.x, t.kind = f.f;
+}
+__host__ void __view(__any& t, __any a) { __describe(t, a.texels, a.format, a.width, a.height, a.depth, a.pitch); }
+// A pitch that is not known must not be taken for a CUDA array's 0.
+__host__ void __pitched(__any& t, __any p, __any f, __any w, __any h, __any pitch) {
+  __describe(t, p, f, w, h, 1, -1);
+  if (pitch) t.pitch = pitch;
 }
 
 __host__ int cudaMalloc3DArray(__any out, __any f, __any e, __any flags) {
@@ -55,13 +61,10 @@ __host__ int cudaMemcpy3D(__any p) {
 }
 
 __host__ int cudaCreateSurfaceObject(__any out, __any r) {
-  __any __t, __p = r->res.pitch2D, __a = r->res.array.array;
-  // A pitch that is not known must not be taken for a CUDA array's 0.
-  __any __pitch = -1;
-  if (__p.pitchInBytes) __pitch = __p.pitchInBytes;
-  if (r->resType == cudaResourceTypePitch2D) __describe(__t, __p.devPtr, __p.desc, __p.width, __p.height, 1, __pitch);
+  __any __t, __p = r->res.pitch2D;
+  if (r->resType == cudaResourceTypePitch2D) __pitched(__t, __p.devPtr, __p.desc, __p.width, __p.height, __p.pitchInBytes);
   else if (r->resType == cudaResourceTypeLinear || r->res.linear.devPtr) __t = r->res.linear.devPtr;
-  else __describe(__t, __a.texels, __a.format, __a.width, __a.height, __a.depth, __a.pitch);
+  else __view(__t, r->res.array.array);
   *out = __t;
   return 0;
 }
@@ -72,4 +75,14 @@ __host__ int cudaCreateTextureObject(__any out, __any r, __any s, __any view = 0
   // No format has this kind, so a fetch is refused.
   if (view || s->sRGB || s->seamlessCubemap || s->borderColor[0] || s->borderColor[1] || s->borderColor[2] || s->borderColor[3]) out->kind = -1;
   return 0;
+}
+__host__ int cudaBindTextureToArray(__any& t, __any a, __any f) {
+  __view(t, a);
+  return cudaBindTexture(0, t, a.texels);
+}
+__host__ int cudaBindTexture2D(__any offset, __any& t, __any p, __any f, __any w, __any h, __any pitch = 0) {
+  // The format may be left out.
+  if (pitch == 0) __pitched(t, p, __unknown, f, w, h);
+  else __pitched(t, p, f, w, h, pitch);
+  return cudaBindTexture(0, t, p);
 }

@@ -7,7 +7,10 @@ enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat 
 enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
 enum cudaChannelFormatKind { cudaChannelFormatKindSigned, cudaChannelFormatKindUnsigned, cudaChannelFormatKindFloat };
 enum cudaResourceType { cudaResourceTypeArray, cudaResourceTypeLinear = 2, cudaResourceTypePitch2D };
-enum { cudaTextureType1D = 1, cudaTextureType2D, cudaTextureType3D };
+enum {
+  cudaTextureType1D = 1, cudaTextureType2D, cudaTextureType3D, cudaTextureTypeCubemap = 12,
+  cudaTextureType1DLayered = 241, cudaTextureType2DLayered
+};
 template <class T, int Dimensions = 1, int Mode = 0> struct texture {};
 
 // The format whose texels are a number or a vector.

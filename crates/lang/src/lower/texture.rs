@@ -1,11 +1,12 @@
 //! Textures. An object is a pointer to its texels, and what describes them is further parameters.
 
-use warplens_ir::{CacheOp, Parameter, ParameterKind};
+use warplens_ir::{CacheOp, ParameterKind};
 use warplens_source::Span;
 use warplens_syntax::ast::BinaryOp;
 
 use super::{Lowering, Operand};
 use crate::{
+    builder::Val,
     error::{Result, fail},
     types::Type,
 };
@@ -37,6 +38,7 @@ impl Lowering<'_> {
     }
 
     /// The parameter with the texture's name and this `suffix`, which is added on its first use.
+    /// Without a suffix it is the object that stands for a texture reference.
     pub(super) fn texture_setting(
         &mut self,
         texture: Operand,
@@ -44,26 +46,39 @@ impl Lowering<'_> {
         assumed: Option<u64>,
         span: Span,
     ) -> Result<Operand> {
+        let ty = if suffix.is_empty() { Type::TEXTURE } else { Type::INT };
         if !self.b.is_emitting() {
-            return Ok(self.placeholder(Type::INT, span));
+            return Ok(self.placeholder(ty, span));
         }
-        // One that went through a variable can only be told if there is no other.
-        let mut objects = self.textures.iter().filter(|it| self.parameters[it.1].assumed.is_none());
-        let only = objects.next().filter(|_| objects.next().is_none());
-        let Some(&(_, at)) = self.textures.iter().find(|it| it.0 == texture.val).or(only) else {
-            let why = "a texture that is not itself a parameter of the kernel is not supported";
-            return fail(span, why);
+        let (mut name, argument, declared) = if let Val::Address(reference, _) = texture.val {
+            let reference = self.b.object(reference);
+            (reference.name.clone(), u32::MAX, reference.span)
+        } else {
+            // One that went through a variable can only be told if there is no other.
+            let mut objects =
+                self.textures.iter().filter(|it| self.parameters[it.1].assumed.is_none());
+            let only = objects.next().filter(|_| objects.next().is_none());
+            let Some(&(_, at)) = self.textures.iter().find(|it| it.0 == texture.val).or(only)
+            else {
+                return fail(
+                    span,
+                    "a texture or surface that is not itself a parameter of the kernel is not supported",
+                );
+            };
+            let object = &self.parameters[at];
+            (object.name.clone(), object.argument, object.span)
         };
-        let Parameter { ref name, argument, span: declared, .. } = self.parameters[at];
-        let name = name.clone() + suffix;
+        name += suffix;
         if let Some(&(val, _)) = self.textures.iter().find(|it| self.parameters[it.1].name == name)
         {
-            return Ok(Operand::value(Type::INT, val, span));
+            return Ok(Operand::value(ty, val, span));
         }
         let at = self.parameters.len();
-        let setting = self.new_parameter(&name, Type::INT, argument as usize, declared)?;
-        self.parameters[at].assumed = assumed.map(|value| value as i32);
-        self.textures.push((setting.val, at));
-        Ok(Operand { span, ..setting })
+        let parameter = self.new_parameter(&name, ty, argument as usize, declared)?;
+        if ty == Type::INT {
+            self.parameters[at].assumed = assumed.map(|value| value as i32);
+            self.textures.push((parameter.val, at));
+        }
+        Ok(Operand { span, ..parameter })
     }
 }

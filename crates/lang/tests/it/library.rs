@@ -55,7 +55,7 @@ fn what_is_not_modelled_is_refused_by_name_where_it_is_used() {
         ("*f = tex2DLod<float>(0, 1.0f, 2.0f, 0.0f);", "`tex2DLod`"),
         ("*f = tex2D<float>(*(cudaTextureObject_t*)p, 1.0f, 2.0f);", "not itself a parameter"),
         ("curandStateMRG32k3a state;", "`curandStateMRG32k3a`: it is not in the part"),
-        ("curandStateSobol32 state; *f = curand_normal(&state);", "`curand_normal`"),
+        ("curandStateSobol32 state; *f = curand_normal(&state);", "from a Sobol state"),
         (
             "cub::WarpReduce<int> reducer;",
             "`cub::WarpReduce`: it is not in the part of CUDA's libraries",

@@ -99,6 +99,7 @@ fn launches_alike(a: &HostPlan, b: &HostPlan) -> bool {
     let alike = |(a, b): (&HostLaunch, &HostLaunch)| {
         (a.grid, a.block, a.shared_bytes) == (b.grid, b.block, b.shared_bytes)
             && a.arguments == b.arguments
+            && a.references == b.references
     };
     a.launches.len() == b.launches.len() && a.launches.iter().zip(&b.launches).all(alike)
 }
@@ -186,8 +187,12 @@ fn choose<'a>(
 
 /// What the host passes for a parameter, which may be a part of a struct or of a texture.
 fn passed<'a>(host: &'a HostLaunch, parameter: &Parameter) -> Option<&'a HostArgument> {
-    let path = parameter.name.trim_start_matches(|it| it != '.');
-    let whole = host.arguments.get(parameter.argument as usize)?.as_ref()?;
+    let (name, path) =
+        parameter.name.split_at(parameter.name.find('.').unwrap_or(parameter.name.len()));
+    let whole = match host.arguments.get(parameter.argument as usize) {
+        Some(argument) => argument.as_ref()?,
+        None => &host.references.iter().find(|(reference, _)| reference == name)?.1,
+    };
     let HostArgument::Fields(fields) = whole else {
         return Some(whole).filter(|_| parameter.assumed.is_none());
     };

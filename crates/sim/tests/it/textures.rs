@@ -147,11 +147,30 @@ fn what_is_not_modelled_of_a_texture_is_refused() {
     assert!(found(&report, Kind::AssertionFailed).unwrap().message.contains("channels"));
 }
 
+/// The programming guide: a normalised read divides by 255, and a reference clamps unless told.
 #[test]
-fn a_reference_is_refused_by_name() {
-    let source =
-        "texture<float, 2> image; __global__ void k(float* out) { *out = tex2D(image, 0, 0); }";
-    assert!(kernel(source, 1, 1).error().message.contains("`tex2D` of a texture reference"));
+fn a_reference_is_bound_to_an_array_or_to_pitched_memory() {
+    let source = "texture<unsigned char, 2, cudaReadModeNormalizedFloat> grey; texture<int, cudaTextureType2D> table;
+        __global__ void k() { printf(\"%g %g %d\", tex2D(grey, 1.75f, 0.25f), tex2D(grey, 0, 9), tex2D(table, 5, 1)); }
+        int main() {
+            unsigned char h[] = {0, 51, 102, 255}; int rows[16], *d;
+            for (int i = 0; i < 16; i++) rows[i] = 10 * i;
+            cudaChannelFormatDesc format = cudaCreateChannelDesc<unsigned char>(); cudaArray* array;
+            cudaMallocArray(&array, &format, 2, 2); cudaMemcpyToArray(array, 0, 0, h, 4, cudaMemcpyHostToDevice);
+            grey.normalized = true; grey.addressMode[0] = cudaAddressModeWrap;
+            cudaBindTextureToArray(grey, array, format);
+            cudaMalloc(&d, 64); cudaMemcpy(d, rows, 64, cudaMemcpyHostToDevice);
+            cudaBindTexture2D(0, table, d, cudaCreateChannelDesc<int>(), 3, 2, 32);
+            k<<<1, 1>>>();
+        }";
+    let report = Case(Scenario::cuda(source)).on("cc1.3").run();
+    assert_eq!(report.stdout, "0.2 0.4 100");
+    assert!(
+        !report
+            .findings
+            .iter()
+            .any(|it| it.kind == Kind::NewerFeature && it.message.contains("tex2D"))
+    );
 }
 
 #[test]

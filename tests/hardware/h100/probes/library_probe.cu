@@ -40,5 +40,5 @@ int main() {
   RUN("numbers.cu", maths), RUN("numbers.cu", integers), RUN("numbers.cu", halves), RUN("numbers.cu", traits);
   RUN("groups.cu", warps), RUN("groups.cu", cooperative), RUN("groups.cu", atomics), RUN("groups.cu", copies);
   RUN("ptx.cu", ptx_arithmetic), RUN("ptx.cu", ptx_memory), RUN("ptx.cu", ptx_products);
-  RUN("groups.cu", wide_groups), RUN("random.cu", xorwow), RUN("random.cu", sobol);
+  RUN("groups.cu", wide_groups), RUN("random.cu", xorwow), RUN("random.cu", philox), RUN("random.cu", sobol);
 }
