@@ -4,9 +4,9 @@ use alloc::{format, string::String, vec::Vec};
 
 use warplens_hardware::{self as hardware, BankCost, Coalescing, GlobalCost, Gpu, Path, SharedOp};
 use warplens_model::{Array, Figures, Op, Program, Report, Request, Scenario, Site, Space};
+use warplens_words::counted;
 
 use crate::devices::gpu_of;
-use crate::words::count;
 
 /// Keeps offsets below a buffer's base positive, and their alignment as it is.
 const BASE: i64 = 1 << 48;
@@ -212,9 +212,9 @@ impl<'a> Access<'a> {
         let (bytes, size) = (bytes.unsigned_abs(), self.object_size() as u64);
         let in_elements = self.array().is_some_and(|array| u64::from(array.element_size) == size);
         if in_elements && size > 1 && bytes % size == 0 {
-            format!("{} ({})", count(bytes, "byte"), count(bytes / size, "element"))
+            format!("{} ({})", counted(bytes, "byte"), counted(bytes / size, "element"))
         } else {
-            count(bytes, "byte")
+            counted(bytes, "byte")
         }
     }
 }

@@ -3,9 +3,9 @@
 use alloc::{format, string::String, vec::Vec};
 
 use warplens_model::{Figures, Op, Report, Scenario, Site, Space, Working, record};
+use warplens_words::{counted, grouped, percent, ratio};
 
 use crate::access::Access;
-use crate::words::{count, number, percent, ratio};
 
 /// The counters that hold a figure. `?` stands for `ld` or `st`, and `!` for `load` or `store`.
 type Names = &'static [&'static str];
@@ -38,12 +38,12 @@ pub fn arithmetic(scenario: &Scenario, report: &Report, site: u32) -> Vec<Workin
     let mut sheet = Sheet { report, site, rows: Vec::new() };
     let lanes = format!(
         "{} at {} × {}",
-        count(access.lanes.len() as u64, "active lane"),
-        count(access.offsets.len() as u64, "address"),
-        count(access.width as u64, "byte")
+        counted(access.lanes.len() as u64, "active lane"),
+        counted(access.offsets.len() as u64, "address"),
+        counted(access.width as u64, "byte")
     );
     let used = access.offsets.len() as u64 * access.width as u64;
-    sheet.row("Bytes used by the worst request", lanes, number(used), &[]);
+    sheet.row("Bytes used by the worst request", lanes, grouped(used), &[]);
     match site.space {
         Space::Shared | Space::Constant => sheet.banked(&access),
         _ => sheet.coalesced(&access),
@@ -75,24 +75,24 @@ impl Sheet<'_> {
                 let blocks = self.report.sampled.map_or(size(launch.grid), |it| it.blocks_run);
                 let warps = size(launch.block).div_ceil(32);
                 let each = times(requests, blocks * warps, "time");
-                format!("{} × {} × {each}", count(blocks, "block"), count(warps, "warp"))
+                format!("{} × {} × {each}", counted(blocks, "block"), counted(warps, "warp"))
             }
             _ => "one each time that a warp gets here with an active lane".into(),
         };
-        self.row("Requests", sum, number(requests), counters);
+        self.row("Requests", sum, grouped(requests), counters);
     }
 
     /// This site's part of a figure, and the launch's total if other sites add to it.
     fn total(&mut self, name: &str, noun: &str, figure: fn(&Figures) -> u64, counters: Names) {
         let (own, requests) = (figure(&self.site.figures), self.site.figures.requests);
-        let sum = format!("{} × {}", count(requests, "request"), times(own, requests, noun));
+        let sum = format!("{} × {}", counted(requests, "request"), times(own, requests, noun));
         let kind = |site: &Site| (site.space, site.op.writes(site.space), site.op == Op::Atomic);
         let alike = self.report.sites.iter().filter(|other| kind(other) == kind(self.site));
         let all: u64 = alike.map(|site| figure(&site.figures)).sum();
-        self.row(name, sum, number(own), if all == own { counters } else { &[] });
+        self.row(name, sum, grouped(own), if all == own { counters } else { &[] });
         if all != own {
-            let sum = format!("{} here + {} at other accesses", number(own), number(all - own));
-            self.row(&format!("{name} of the whole run"), sum, number(all), counters);
+            let sum = format!("{} here + {} at other accesses", grouped(own), grouped(all - own));
+            self.row(&format!("{name} of the whole run"), sum, grouped(all), counters);
         }
     }
 
@@ -100,10 +100,10 @@ impl Sheet<'_> {
         let (cost, figures) = (access.global_cost(), self.site.figures);
         let (device, (unit, piece)) = (access.gpu.device, access.unit());
         let sum = match piece {
-            "segment" => format!("segments of {} in all", count(cost.bytes_moved, "byte")),
+            "segment" => format!("segments of {} in all", counted(cost.bytes_moved, "byte")),
             _ => format!("the aligned {unit}-byte {piece}s that those bytes touch"),
         };
-        self.row("Its transactions", sum, number(cost.transactions), &[]);
+        self.row("Its transactions", sum, grouped(cost.transactions), &[]);
         self.requests(GLOBAL_REQUESTS);
         // The profilers of Fermi and Kepler counted all the sectors of a line as one transaction.
         let by_line = device.has_l1_split() && piece == "sector";
@@ -117,7 +117,7 @@ impl Sheet<'_> {
             self.total("Lines", "line", |it| it.lines, TRANSACTIONS);
         }
         let (used, moved) = (figures.bytes_used, figures.bytes_moved);
-        let sum = format!("{} used / {} moved", count(used, "byte"), number(moved));
+        let sum = format!("{} used / {} moved", counted(used, "byte"), grouped(moved));
         let requested = figures.lanes * access.width as u64;
         let same = requested == used && device.cc < 70;
         self.row(
@@ -127,8 +127,8 @@ impl Sheet<'_> {
             if same { REQUESTED } else { EFFICIENCY },
         );
         if !same && self.report.counters.contains_key("gld_efficiency") {
-            let lanes = count(figures.lanes, "lane");
-            let sum = format!("{lanes} × {} bytes / {} moved", access.width, number(moved));
+            let lanes = counted(figures.lanes, "lane");
+            let sum = format!("{lanes} × {} bytes / {} moved", access.width, grouped(moved));
             self.row("Efficiency, counting every lane", sum, percent(requested, moved), REQUESTED);
         }
     }
@@ -136,8 +136,8 @@ impl Sheet<'_> {
     fn banked(&mut self, access: &Access) {
         let cost = access.bank_cost();
         let necessary = cost.wavefronts - cost.conflicts;
-        let sum = format!("{necessary} necessary + {}", count(cost.conflicts, "conflict"));
-        self.row("Its wavefronts", sum, number(cost.wavefronts), &[]);
+        let sum = format!("{necessary} necessary + {}", counted(cost.conflicts, "conflict"));
+        self.row("Its wavefronts", sum, grouped(cost.wavefronts), &[]);
         self.requests(SHARED_REQUESTS);
         self.total("Wavefronts", "wavefront", |it| it.wavefronts, WAVEFRONTS);
         self.total("Conflicts", "conflict", |it| it.conflicts, CONFLICTS);
@@ -147,7 +147,7 @@ impl Sheet<'_> {
 /// `total / parts`, marked as a mean unless it is whole.
 fn times(total: u64, parts: u64, noun: &str) -> String {
     match total.checked_div(parts) {
-        Some(each) if each * parts == total => count(each, noun),
+        Some(each) if each * parts == total => counted(each, noun),
         _ => format!("{} {noun}s on average", ratio(total, parts)),
     }
 }

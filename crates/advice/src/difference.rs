@@ -3,8 +3,7 @@
 use alloc::{format, string::String, vec::Vec};
 
 use warplens_model::{Change, Difference, Kind, Report, Trend, VERSION, record};
-
-use crate::words::{append, list, number};
+use warplens_words::{append, grouped, list};
 
 /// Changes that the summary names.
 const NAMED: usize = 3;
@@ -71,7 +70,7 @@ pub fn difference(baseline: &Report, report: &Report) -> Difference {
         };
         if trend != Trend::Same && named.len() < NAMED {
             let verb = if after > before { "rise" } else { "fall" };
-            named.push(format!("{name} {verb} from {} to {}", number(before), number(after)));
+            named.push(format!("{name} {verb} from {} to {}", grouped(before), grouped(after)));
         }
         if before + after > 0 {
             changes.push(record!(Change { name: name.into(), before, after, trend }));

@@ -32,7 +32,6 @@ mod summary;
 mod sweep;
 mod task;
 mod text;
-mod words;
 
 pub use arithmetic::arithmetic;
 pub use compare::CompareRun;

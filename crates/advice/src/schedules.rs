@@ -6,12 +6,12 @@ use warplens_model::{
     Failure, Kind, Number, Outcome, Outcomes, Report, Scenario, Schedule, VERSION, record,
 };
 use warplens_sim::Simulation;
+use warplens_words::{append, counted};
 
 use crate::bounds::{COMPARED_SCALARS, SCHEDULE_SEEDS, SCHEDULES_FUEL};
 use crate::devices::reason;
 use crate::difference::races;
 use crate::task::{Desk, Task};
-use crate::words::{append, count};
 
 /// Differing values that an outcome's summary names.
 const NAMED_VALUES: usize = 3;
@@ -147,14 +147,14 @@ impl Seen {
         if all.iter().any(|other| other.signature.stdout != signature.stdout) {
             parts.push("its output differs".into());
         }
-        parts.push(count(signature.stale_reads, "stale read"));
+        parts.push(counted(signature.stale_reads, "stale read"));
         parts.join("; ")
     }
 }
 
 fn summary(all: &[Seen]) -> String {
-    let runs = count(all.iter().map(|seen| u64::from(seen.runs)).sum(), "schedule");
-    let mut summary = format!("{runs} gave {}.", count(all.len() as u64, "distinct result"));
+    let runs = counted(all.iter().map(|seen| u64::from(seen.runs)).sum(), "schedule");
+    let mut summary = format!("{runs} gave {}.", counted(all.len() as u64, "distinct result"));
     let remark = match all {
         [] => "",
         [only] if only.has_race => "There is still a race: a real GPU can order it otherwise.",

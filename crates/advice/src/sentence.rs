@@ -4,10 +4,10 @@ use alloc::{format, string::String, vec::Vec};
 
 use warplens_hardware::Banking;
 use warplens_model::{Report, Request, Scenario, Space};
+use warplens_words::{append, counted, grouped, list, percent};
 
 use crate::access::Access;
 use crate::causes::Cause;
-use crate::words::{append, count, list, number, percent};
 
 /// The sentence for one request. `site` is its position in the report's sites, if it has one.
 pub fn describe(
@@ -47,7 +47,7 @@ pub(crate) fn cost_of(access: &Access) -> String {
     match access.space {
         Space::Shared => shared_cost(access),
         Space::Constant => {
-            let passes = count(access.bank_cost().wavefronts, "pass");
+            let passes = counted(access.bank_cost().wavefronts, "pass");
             format!("The warp takes {passes} over the constant cache.")
         }
         _ => global_cost(access),
@@ -69,11 +69,11 @@ fn global_cost(access: &Access) -> String {
     };
     format!(
         "{} ({pieces}) {} {} to {} {} ({}).",
-        count(cost.transactions, "transaction"),
+        counted(cost.transactions, "transaction"),
         if one { "moves" } else { "move" },
-        count(cost.bytes_moved, "byte"),
+        counted(cost.bytes_moved, "byte"),
         if access.writes() { "write" } else { "deliver" },
-        number(cost.bytes_used),
+        grouped(cost.bytes_used),
         percent(cost.bytes_used, cost.bytes_moved)
     )
 }
@@ -82,7 +82,7 @@ fn shared_cost(access: &Access) -> String {
     let cost = access.bank_cost();
     let passes = format!(
         "The warp takes {} ({} over the {} banks)",
-        count(cost.wavefronts, "wavefront"),
+        counted(cost.wavefronts, "wavefront"),
         if cost.wavefronts == 1 { "a pass" } else { "passes" },
         access.gpu.banks()
     );
@@ -121,7 +121,7 @@ pub(crate) fn beyond_shared(access: &Access) -> Option<String> {
     } else if last.saturating_add(access.width) > device.limits.shared_per_block.into() {
         Some(format!(
             "Byte {} would lie beyond the {} KB of shared memory that a block can have on {}.",
-            number(last as u64),
+            grouped(last as u64),
             device.limits.shared_per_block / 1024,
             device.name
         ))

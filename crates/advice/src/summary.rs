@@ -5,12 +5,12 @@ use alloc::{format, string::String, vec::Vec};
 use warplens_model::{
     Finding, Kind, Launch, Program, Report, Scenario, Severity, Site, Space, record,
 };
+use warplens_words::{append, counted, grouped, percent};
 
 use crate::access::Access;
 use crate::causes::{self, in_all};
 use crate::devices::gpu_of;
 use crate::sentence::{beyond_shared, describe};
-use crate::words::{append, count, number, percent};
 
 /// Adds to a simulation's report all the advice that needs no further run: its summary, ranking,
 /// floor on time, and the findings about waste. Call it once for each report.
@@ -52,7 +52,7 @@ fn occupancy(launch: &Launch) -> String {
     let limit = match occupancy.limited_by.as_str() {
         "shared memory" => {
             let bytes = u64::from(launch.static_shared) + u64::from(launch.dynamic_shared);
-            format!("shared memory, of which a block takes {}", count(bytes, "byte"))
+            format!("shared memory, of which a block takes {}", counted(bytes, "byte"))
         }
         "blocks" => "the number of blocks that an SM can hold".into(),
         "registers" => "registers".into(),
@@ -60,7 +60,7 @@ fn occupancy(launch: &Launch) -> String {
     };
     format!(
         "An SM holds {} at once: {} of its {} warps ({}). The limit is {limit}.",
-        count(occupancy.blocks_per_sm.into(), "block"),
+        counted(occupancy.blocks_per_sm.into(), "block"),
         occupancy.warps_per_sm,
         occupancy.most_warps_per_sm,
         percent(occupancy.warps_per_sm.into(), occupancy.most_warps_per_sm.into())
@@ -95,7 +95,7 @@ fn summary(scenario: &Scenario, report: &Report) -> String {
         append(&mut summary, &after_writes(scenario, report.totals.stale_reads));
     }
     if let Some(sampled) = report.sampled {
-        let (run, all) = (number(sampled.blocks_run), number(sampled.blocks_total));
+        let (run, all) = (grouped(sampled.blocks_run), grouped(sampled.blocks_total));
         append(&mut summary, &format!("These figures are of a sample: {run} of {all} blocks."));
     }
     summary
@@ -109,7 +109,7 @@ fn after_writes(scenario: &Scenario, stale_reads: u64) -> String {
             if stale_reads == 1 {
                 "1 lane reads".into()
             } else {
-                number(stale_reads) + " lanes read"
+                grouped(stale_reads) + " lanes read"
             }
         );
     }
@@ -164,14 +164,14 @@ fn all_ideal(report: &Report) -> String {
     let proviso = if is_unfilled { " while unfilled data reads as zeros" } else { "" };
     let mut sentence = format!("No access is wasteful{proviso}.");
     if global.requests > 0 {
-        let (moved, used) = (count(global.bytes_moved, "byte"), number(global.bytes_used));
+        let (moved, used) = (counted(global.bytes_moved, "byte"), grouped(global.bytes_used));
         let efficiency = percent(global.bytes_used, global.bytes_moved);
         let is_short = global.bytes_used < global.bytes_moved;
         let why = if is_short { ", since it comes only in whole transactions" } else { "" };
         sentence += &format!(" Global memory moves {moved} for {used} used ({efficiency}){why}.");
     }
     if shared.requests > 0 {
-        let wavefronts = count(shared.wavefronts, "wavefront");
+        let wavefronts = counted(shared.wavefronts, "wavefront");
         sentence += &format!(" Shared memory takes {wavefronts}, with no bank conflict.");
     }
     sentence

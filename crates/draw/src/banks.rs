@@ -5,12 +5,13 @@ use core::ops::Range;
 
 use warplens_hardware::{self as hardware, Gpu, Pass, lanes};
 use warplens_model::Request;
+use warplens_words::counted;
 
 use crate::access::{Access, Scene, addresses, describe_lane, lowest, passes, sets_by};
 use crate::canvas::{Canvas, Rect};
 use crate::caption::Sample;
 use crate::picture::Picture;
-use crate::text::{LaneData, counted, fitting, lane_runs, lane_span, lanes_named};
+use crate::text::{LaneData, fitting, lane_runs, lane_span, lanes_named};
 
 const LEFT_MARGIN: f64 = 38.0;
 /// Below this width of a word, the banks go on two panels of 16.

@@ -4,12 +4,12 @@ use alloc::{format, string::String};
 
 use warplens_hardware::Gpu;
 use warplens_model::{Request, Space};
+use warplens_words::counted;
 
 use crate::access::{addresses, passes};
 use crate::banks;
 use crate::canvas::{Canvas, Rect};
 use crate::picture::Picture;
-use crate::text::counted;
 use crate::transactions::pieces::pieces;
 
 /// The bytes in each row of transactions.

@@ -75,25 +75,6 @@ pub fn wrapped(text: &str, size: f64, room: f64) -> Vec<String> {
     lines
 }
 
-/// `1,024`.
-pub fn grouped(number: u64) -> String {
-    match number {
-        0..1000 => format!("{number}"),
-        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
-}
-
-/// `1 line`, `2 lines`, `3 passes`, `4 copies`.
-pub fn counted(number: u64, noun: &str) -> String {
-    let (stem, ending) = match noun.strip_suffix('y') {
-        _ if number == 1 => (noun, ""),
-        Some(stem) => (stem, "ies"),
-        None if noun.ends_with('s') => (noun, "es"),
-        None => (noun, "s"),
-    };
-    format!("{} {stem}{ending}", grouped(number))
-}
-
 /// A mask's lanes as runs: `0–3, 8`.
 pub fn lane_runs(mut mask: u32) -> String {
     let mut runs = Vec::new();

@@ -3,13 +3,14 @@
 use alloc::{format, string::String, vec::Vec};
 
 use warplens_model::{Event, EventKind, Op, Space};
+use warplens_words::grouped;
 
 use crate::access::Scene;
 use crate::caches::choice::best;
 use crate::canvas::{Canvas, Rect};
 use crate::caption::{Key, Sample};
 use crate::picture::Picture;
-use crate::text::{CAPTION, LABEL, grouped, lanes_named, shortened, width, wrapped};
+use crate::text::{CAPTION, LABEL, lanes_named, shortened, width, wrapped};
 
 const LEFT_MARGIN: f64 = 52.0;
 const STEP_WIDTH: f64 = 20.0;

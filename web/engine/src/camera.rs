@@ -6,13 +6,13 @@ use warplens_hardware::WARP;
 use warplens_model::{Event, EventKind, Frame, Report, Selection, Site, Space, record};
 use warplens_sim::{Replay, Search};
 use warplens_view::{Mode, Moment, Pick, Picture, Query, Shot, View};
+use warplens_words::grouped;
 
 use crate::{
     FUEL,
     form::span,
     outcome::first_stale,
     run::{Run, Shown},
-    words::grouped,
 };
 
 /// Stepping by hand lists every step before it in the scenario.

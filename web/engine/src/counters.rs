@@ -4,11 +4,12 @@ use warplens_advice::{arithmetic, difference};
 use warplens_hardware::{self as hardware, Rule, Unit};
 use warplens_model::{Figures, Level, Number, Report, Trend};
 use warplens_view::{INSPECTED_SCALARS, Row, Study, Table, Tone, View};
+use warplens_words::{grouped, percent, tenths};
 
 use crate::{
     outcome::{is_buffer, kind_of},
     run::{Run, Shown},
-    words::{grouped, percent, strings, tenths},
+    words::strings,
 };
 
 const SCALARS_IN_A_ROW: usize = 8;

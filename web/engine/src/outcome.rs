@@ -3,11 +3,12 @@
 use warplens_hardware::{DEVICES, Device, Gpu};
 use warplens_model::{self as model, Kind, Origin, Report, Severity, Space, options::name_of};
 use warplens_view::{self as view, Buffer, Form, Input, Mode, Outcome, Patch, Tone, field};
+use warplens_words::{counted, grouped, percent, tenths};
 
 use crate::{
     form::{span, text_at},
     run::{Run, Shown},
-    words::{count, grouped, mentions, percent, sentence, tenths, without_flags},
+    words::{mentions, sentence, without_flags},
 };
 
 /// More than this would slow the page, and the report under Share has it all.
@@ -17,7 +18,7 @@ const THREAD_NAMES: [&str; 6] = ["idx", "tid", "lane", "warp", "threadIdx", "blo
 pub fn device(gpu: &Gpu) -> view::Device {
     let device = gpu.device;
     let label = |device: &Device| format!("{}, {}", device.name, device.card);
-    let sms = count(device.sms.into(), "SM");
+    let sms = counted(device.sms.into(), "SM");
     let newer = Device::representatives().filter(|device| device.cc >= 50);
     let others = DEVICES.iter().filter(|device| !device.representative || device.cc < 50);
     let generation = Device::representatives().find(|other| other.name == device.name);
@@ -74,7 +75,7 @@ pub fn is_buffer(array: &model::Array) -> bool {
 fn caveats(form: &Form, run: &Run, shown: &Shown) -> Vec<String> {
     let mut caveats = Vec::new();
     if let Some(sampled) = shown.report.sampled {
-        let (some, all) = (grouped(sampled.blocks_run), count(sampled.blocks_total, "block"));
+        let (some, all) = (grouped(sampled.blocks_run), counted(sampled.blocks_total, "block"));
         let limit = if run.met_budget { " A larger one does not fit the budget." } else { "" };
         caveats.push(format!("A sample: {some} of {all}. Its totals are not scaled up.{limit}"));
     }
@@ -157,21 +158,21 @@ pub fn kind_of(site: &model::Site) -> String {
 fn site(form: &Form, report: &Report, index: u32) -> view::Site {
     let site = &report.sites[index as usize];
     let figures = &site.figures;
-    let requests = count(figures.requests, "request");
+    let requests = counted(figures.requests, "request");
     let mut cost = match figures.bytes_moved {
         0 => format!(
             "{requests}, {}, {}",
-            count(figures.wavefronts, "wavefront"),
-            count(figures.conflicts, "conflict")
+            counted(figures.wavefronts, "wavefront"),
+            counted(figures.conflicts, "conflict")
         ),
         moved => {
             let (transactions, used) =
-                (count(figures.transactions, "transaction"), percent(figures.bytes_used, moved));
+                (counted(figures.transactions, "transaction"), percent(figures.bytes_used, moved));
             format!("{requests}, {transactions}, {used} of bytes used")
         }
     };
     if site.stale_reads > 0 {
-        cost += &format!(", {}", count(site.stale_reads, "stale read"));
+        cost += &format!(", {}", counted(site.stale_reads, "stale read"));
     }
     let is_warned =
         report.findings.iter().any(|it| it.site == Some(index) && it.severity != Severity::Note);

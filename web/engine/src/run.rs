@@ -5,8 +5,9 @@ use warplens_advice::{FixSearch, explain};
 use warplens_hardware::Gpu;
 use warplens_model::{Failure, Problem, Program, Report, Scenario, Setting};
 use warplens_sim::Simulation;
+use warplens_words::counted;
 
-use crate::{FUEL, words::count};
+use crate::FUEL;
 
 /// The slices that a run gets before it is judged to be long.
 const TRIAL_SLICES: u32 = 12;
@@ -115,7 +116,7 @@ impl Run {
     /// What it is running, and how far it is.
     pub fn progress(&self) -> (String, f64) {
         let Some(Stage { sample, simulation, .. }) = &self.stage else { return Default::default() };
-        let blocks = count(simulation.blocks(), "block");
+        let blocks = counted(simulation.blocks(), "block");
         let label = match sample.filter(|&sample| u64::from(sample) < simulation.blocks()) {
             Some(sample) => format!("Running {sample} of {blocks}"),
             None => format!("Running {blocks}"),

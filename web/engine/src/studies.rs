@@ -4,13 +4,14 @@ use warplens_advice::{CompareRun, ScheduleRun, SweepRun, on_device, parameters};
 use warplens_draw as draw;
 use warplens_model::{Comparison, Failure, Metric, Outcomes, Problem, Scenario, Schedule, options};
 use warplens_view::{Menu, Patch, Picture, Query, Row, Study, Tone, View, field};
+use warplens_words::{grouped, percent};
 
 use crate::{
     FUEL,
     camera::{chosen_site, width},
     counters::{row, table},
     run::{Run, Shown},
-    words::{grouped, percent, sentence},
+    words::sentence,
 };
 
 /// The share of the page's width that a comparison's pictures take, and the least in CSS pixels.

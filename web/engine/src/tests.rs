@@ -186,7 +186,5 @@ fn an_expression_costs_the_same_as_a_kernel() {
 
 #[test]
 fn figures_read_well() {
-    assert_eq!([0, 999, 1000, 1_234_567].map(words::grouped), ["0", "999", "1,000", "1,234,567"]);
-    assert_eq!([words::percent(1, 8), words::percent(1, 2)], ["12.5%", "50%"]);
     assert!(words::mentions("a[n+1]", "n") && !words::mentions("a[lane]", "n"));
 }

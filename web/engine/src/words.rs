@@ -1,38 +1,11 @@
-//! Figures as text.
+//! The simulator's messages as the page words them.
 
-/// With its thousands grouped.
-pub fn grouped(number: u64) -> String {
-    let mut text = number.to_string();
-    for at in (1..text.len()).rev().skip(2).step_by(3) {
-        text.insert(at, ',');
-    }
-    text
-}
-
-/// Such as "1 request" or "1,024 requests".
-pub fn count(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
-}
-
-/// To one decimal place, which is left out if it is 0.
-pub fn tenths(number: f64) -> String {
-    let tenths = (number * 10.0 + 0.5) as u64;
-    match tenths % 10 {
-        0 => grouped(tenths / 10),
-        digit => format!("{}.{digit}", grouped(tenths / 10)),
-    }
-}
-
-pub fn percent(part: u64, whole: u64) -> String {
-    if whole == 0 { "–".into() } else { tenths(100.0 * part as f64 / whole as f64) + "%" }
-}
+use warplens_words::capitalised;
 
 /// With a capital letter and a full stop, unless it is a question.
 pub fn sentence(words: &str) -> String {
     let stop = if words.ends_with('?') { "" } else { "." };
-    let mut text = words.trim_end_matches('.').to_owned() + stop;
-    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-    text
+    capitalised(words.trim_end_matches('.').to_owned() + stop)
 }
 
 /// The simulator's advice names flags of the command line. This names the page's controls.

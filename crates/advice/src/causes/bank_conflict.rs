@@ -4,10 +4,10 @@ use alloc::{format, string::String};
 
 use warplens_hardware::Banking;
 use warplens_model::{Kind, Op};
+use warplens_words::{append, counted};
 
 use super::Cause;
 use crate::access::Access;
-use crate::words::{append, count};
 
 const PAD_OR_SWIZZLE: &str = "Pad each row, or swizzle the column (XOR it with bits of the row), \
                               so that a column runs over all the banks.";
@@ -64,7 +64,7 @@ fn contention(access: &Access) -> Option<Cause> {
         let why = format!(
             "{} lanes update {}, and atomics on one address take turns.",
             access.lanes.len(),
-            count(access.offsets.len() as u64, "address")
+            counted(access.offsets.len() as u64, "address")
         );
         let cure = "Combine equal targets within the warp first, or keep several copies to add up.";
         conflict("atomic-contention", "reduction", why, cure)

@@ -4,10 +4,10 @@ use alloc::{format, string::String};
 
 use warplens_hardware::Banking;
 use warplens_model::{Kind, Op};
+use warplens_words::counted;
 
 use super::Cause;
 use crate::access::{Access, shared_op};
-use crate::words::count;
 
 /// A warp that reads up to this many addresses, each with many lanes, is broadcasting.
 const FEW_ADDRESSES: usize = 4;
@@ -47,7 +47,7 @@ pub fn costly_global(access: &Access) -> Option<Cause> {
     if access.in_order_base().is_some_and(|base| base % access.unit().0 == 0) {
         let why = format!(
             "The addresses are aligned and in order. The unused bytes are those of the {}.",
-            count(32 - access.lanes.len() as u64, "idle lane")
+            counted(32 - access.lanes.len() as u64, "idle lane")
         );
         return Some(harmless("idle-lanes", "warps", why));
     }

@@ -3,10 +3,10 @@
 use alloc::{format, vec::Vec};
 
 use warplens_model::{Figures, Finding, Kind, Report, Scenario, Space};
+use warplens_words::counted;
 
 use super::Cause;
 use crate::devices::gpu_of;
-use crate::words::count;
 
 /// One for each array, at its most wasteful access.
 pub fn findings(scenario: &Scenario, report: &Report) -> Vec<Finding> {
@@ -22,8 +22,8 @@ pub fn findings(scenario: &Scenario, report: &Report) -> Vec<Finding> {
             "{} cannot stay in registers, which have no run-time index. It is in local memory, \
              which is {cached} device memory: {} moved {}.",
             array.name,
-            count(sum.requests, "request"),
-            count(sum.bytes_moved, "byte")
+            counted(sum.requests, "request"),
+            counted(sum.bytes_moved, "byte")
         );
         let cure = "Index it only with constants and the counters of loops that can be unrolled, \
                     or move it to shared memory.";

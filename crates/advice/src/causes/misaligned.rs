@@ -3,11 +3,11 @@
 use alloc::format;
 
 use warplens_model::{Kind, Severity};
+use warplens_words::{append, counted};
 
 use super::Cause;
 use crate::access::Access;
 use crate::text::Tokens;
-use crate::words::{append, count};
 
 /// Fewer requests than this cannot show whether neighbouring warps share what they fetch.
 const REQUESTS_TO_JUDGE_CACHE: u64 = 8;
@@ -56,7 +56,7 @@ pub fn cause(access: &Access) -> Option<Cause> {
 
 fn start(access: &Access, past: i64) -> Cause {
     let (unit, name) = access.unit();
-    let past = count(past as u64, "byte");
+    let past = counted(past as u64, "byte");
     let why = if access.must_be_in_order() {
         format!(
             "The warp starts {past} past a {unit}-byte boundary. CC 1.0 and 1.1 coalesce a \

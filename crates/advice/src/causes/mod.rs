@@ -12,11 +12,11 @@ use alloc::{format, string::String, vec::Vec};
 
 use warplens_hardware::GlobalCost;
 use warplens_model::{Finding, Kind, Op, Report, Scenario, Severity, Site, Space, record};
+use warplens_words::{append, counted, grouped};
 
 use crate::access::Access;
 use crate::bounds::WASTE_FINDINGS;
 use crate::sentence::cost_of;
-use crate::words::{append, count, number};
 
 pub struct Cause {
     pub kind: Kind,
@@ -117,13 +117,14 @@ pub fn findings(scenario: &Scenario, report: &Report) -> Vec<Finding> {
 pub fn in_all(site: &Site) -> String {
     let figures = &site.figures;
     let (cost, least) = match figures.bytes_moved {
-        0 => (count(figures.wavefronts, "wavefront"), figures.wavefronts - figures.conflicts),
-        moved => (count(moved, "byte"), figures.ideal_bytes_moved),
+        0 => (counted(figures.wavefronts, "wavefront"), figures.wavefronts - figures.conflicts),
+        moved => (counted(moved, "byte"), figures.ideal_bytes_moved),
     };
     let verb = if figures.bytes_moved == 0 { "take" } else { "move" };
-    let mut sentence = format!("In all, its {} {verb} {cost}", count(figures.requests, "request"));
+    let mut sentence =
+        format!("In all, its {} {verb} {cost}", counted(figures.requests, "request"));
     if figures.excess() > 1.0 {
-        sentence += &format!(" where {} would do", number(least));
+        sentence += &format!(" where {} would do", grouped(least));
     }
     sentence + "."
 }

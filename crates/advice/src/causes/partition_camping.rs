@@ -4,11 +4,11 @@ use alloc::format;
 
 use warplens_hardware::Device;
 use warplens_model::{Finding, Kind, Report, Scenario, Space};
+use warplens_words::{grouped, ratio};
 
 use super::Cause;
 use crate::access::Access;
 use crate::devices::gpu_of;
-use crate::words::{number, ratio};
 
 /// The busiest partition must carry this many times the mean.
 const IMBALANCE: f64 = 2.0;
@@ -35,7 +35,7 @@ pub fn finding(scenario: &Scenario, report: &Report) -> Option<Finding> {
          apart share one.",
         ratio((imbalance * 100.0) as u64, 100),
         Device::PARTITION_BYTES,
-        number(round)
+        grouped(round)
     );
     let cure = "Visit the tiles in diagonal order, or pad the rows so that their length is not a \
                 multiple of all the partitions' width.";

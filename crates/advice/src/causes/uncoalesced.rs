@@ -3,10 +3,10 @@
 use alloc::{format, string::String};
 
 use warplens_model::{Kind, Op, Site};
+use warplens_words::counted;
 
 use super::Cause;
 use crate::access::Access;
-use crate::words::count;
 
 /// A stride of at least this many elements, in a launch with rows, is taken for a row length.
 const SHORTEST_ROW: i64 = 16;
@@ -56,7 +56,7 @@ fn contention(access: &Access) -> Cause {
     let why = format!(
         "{} lanes update {}, and atomics on one address take turns.",
         access.lanes.len(),
-        count(access.offsets.len() as u64, "address")
+        counted(access.offsets.len() as u64, "address")
     );
     let cure = "Combine the values within the warp or the block first, and let one thread do the \
                 atomic. nvcc does so itself for some integer additions.";
@@ -101,10 +101,10 @@ fn short_runs(access: &Access) -> Cause {
     let runs = format!(
         "{} separate runs of up to {}, and memory comes in {unit_name}s of {unit}",
         access.runs().count(),
-        count(access.runs().max().unwrap_or(0) as u64, "byte")
+        counted(access.runs().max().unwrap_or(0) as u64, "byte")
     );
     if access.row_step().is_some() {
-        let width = count(access.block()[0].into(), "thread");
+        let width = counted(access.block()[0].into(), "thread");
         let why = format!(
             "The block is {width} wide, so a warp of 32 spans several rows. It touches {runs}."
         );
@@ -132,7 +132,7 @@ fn strided(access: &Access, step: i64) -> Cause {
         let why = format!(
             "This is an array of structs: each lane uses {} of its {step}-byte {element}, and the \
              other members come along.",
-            count(width as u64, "byte")
+            counted(width as u64, "byte")
         );
         let cure = "Keep each member in an array of its own (a struct of arrays).";
         return uncoalesced("array-of-structs", "struct-layout", why, cure);
@@ -149,7 +149,7 @@ fn strided(access: &Access, step: i64) -> Cause {
     let why = format!(
         "The lanes are a stride of {apart} apart and use {} each, and memory comes only in whole \
          {}s.",
-        count(width as u64, "byte"),
+        counted(width as u64, "byte"),
         access.unit().1
     );
     let cure = "Give neighbouring lanes neighbouring elements: let each thread step by the number \
@@ -180,7 +180,7 @@ fn gather(access: &Access) -> Cause {
         "This is a {}: the addresses follow no one stride, and lie in {} places over {}.",
         if access.writes() { "scatter" } else { "gather" },
         access.runs().count(),
-        count(span.saturating_add(access.width as u64), "byte")
+        counted(span.saturating_add(access.width as u64), "byte")
     );
     let cure = "Sort or group the indices so that a warp's lie close together, or copy a small \
                 table into shared memory.";

@@ -3,9 +3,9 @@
 use alloc::{format, string::String};
 
 use warplens_model::{Figures, Site};
+use warplens_words::ratio;
 
 use super::trial::Trial;
-use crate::words::ratio;
 
 pub struct Verdict {
     pub removed: bool,

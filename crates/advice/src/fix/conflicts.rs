@@ -3,6 +3,7 @@
 use alloc::{format, string::String, vec, vec::Vec};
 
 use warplens_model::{Accesses, Array, Fix, Kind, Program, Report, Scenario, Site};
+use warplens_words::{counted, list};
 
 use super::layout::Layout;
 use super::search::{Score, Search};
@@ -13,7 +14,6 @@ use crate::bounds::{FINDINGS_WITH_FIXES, FIXED_ARRAYS, LAYOUT_SAMPLE, WHOLE_RERU
 use crate::devices::gpu_of;
 use crate::task::Meter;
 use crate::text::{self, Edit};
-use crate::words::{count, list};
 
 struct Job<'a> {
     meter: &'a Meter,
@@ -238,7 +238,7 @@ impl Job<'_> {
         let blocks = new.sampled.map_or("the whole launch".into(), |sampled| {
             format!(
                 "a sample of {}, from which the figures are scaled",
-                count(sampled.blocks_run, "block")
+                counted(sampled.blocks_run, "block")
             )
         });
         fix.verified = format!("Run again on {blocks}. The new index map is one-to-one");

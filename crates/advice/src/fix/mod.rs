@@ -12,10 +12,10 @@ mod trial;
 use alloc::{string::String, vec::Vec};
 
 use warplens_model::{Effect, Fix, Kind, Report, Scenario, Severity, record};
+use warplens_words::append;
 
 use crate::task::{Desk, Task};
 use crate::text::{self, Edit};
-use crate::words::append;
 
 /// Looks for layouts that remove bank conflicts, and for cures for stale reads.
 pub struct FixSearch(Task<Vec<Advice>>);

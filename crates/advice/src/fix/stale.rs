@@ -6,6 +6,7 @@ use warplens_model::{
     Dlcm, Finding, Fix, Kind, Op, Program, Report, Scenario, Site, Space, record,
 };
 use warplens_sim::Simulation;
+use warplens_words::append;
 
 use super::trial::shortened;
 use super::{Advice, editing, effect};
@@ -15,7 +16,6 @@ use crate::difference::races;
 use crate::schedules::under_schedules;
 use crate::task::Meter;
 use crate::text::{self, Edit, Tokens, line_start, newline};
-use crate::words::append;
 
 /// Calls that read through a cache that stores do not update.
 const CACHED_LOADS: [&str; 4] = ["__ldg", "__ldca", "__ldcs", "__ldlu"];

@@ -3,8 +3,9 @@
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::Style;
 use warplens_model::{Finding, Fix, Kind, Place, Problem, Severity, options::name_of};
+use warplens_words::grouped;
 
-use super::{BAD, DIM, GOOD, Texts, WIDTH, count, paint, paragraph, printable};
+use super::{BAD, DIM, GOOD, Texts, WIDTH, paint, paragraph, printable};
 
 /// Leaves room for the margin, and for a word such as `warning[bank-conflict]`.
 const MESSAGE_WIDTH: usize = WIDTH - 24;
@@ -88,7 +89,7 @@ fn fix(fix: &Fix) -> String {
     }
     for effect in &fix.effects {
         let change =
-            format!("{}: {} -> {}", effect.name, count(effect.before), count(effect.after));
+            format!("{}: {} -> {}", effect.name, grouped(effect.before), grouped(effect.after));
         text += &paragraph(Style::new(), "  ", &change);
     }
     text + &paragraph(DIM, "  ", &fix.verified)

@@ -6,7 +6,7 @@ mod studies;
 mod table;
 mod texts;
 
-use std::{fmt::Display, path::Path};
+use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 
@@ -49,14 +49,6 @@ fn paragraph(style: Style, indent: &str, text: &str) -> String {
 
 fn section(heading: &str, body: &str) -> String {
     if body.is_empty() { String::new() } else { format!("\n{}\n{body}", paint(BOLD, heading)) }
-}
-
-fn count(number: u64) -> impl Display {
-    indicatif::HumanCount(number)
-}
-
-fn counted(number: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
 pub fn path_name(path: &Path) -> String {

@@ -7,9 +7,10 @@ use warplens_hardware::Device;
 use warplens_model::{
     Figures, Launch, Level, Number, Origin, Program, Report, Scenario, Space, options::name_of,
 };
+use warplens_words::{counted, grouped};
 
 use super::{
-    BAD, BOLD, DIM, POOR, Texts, count, counted,
+    BAD, BOLD, DIM, POOR, Texts,
     findings::findings,
     paragraph, printable, section,
     table::{Table, abridged},
@@ -25,7 +26,7 @@ pub fn report(scenario: &Scenario, report: &Report, texts: &Texts) -> String {
         text += &paragraph(POOR, "", &format!("Not complete: {why}"));
     }
     if let Some(sampled) = report.sampled {
-        let (run, total) = (counted(sampled.blocks_run, "block"), count(sampled.blocks_total));
+        let (run, total) = (counted(sampled.blocks_run, "block"), grouped(sampled.blocks_total));
         text += &paragraph(POOR, "", &format!("A sample: the figures are for {run} of {total}."));
     }
     let device = Device::find(&report.arch).map_or(report.arch.clone(), |device| {
@@ -100,7 +101,7 @@ fn cost(space: Space, figures: &Figures) -> (Style, [String; 4]) {
         excess if excess > 1.0 => POOR,
         _ => PLAIN,
     };
-    (style, [count(figures.requests).to_string(), cost, count(ideal).to_string(), waste])
+    (style, [grouped(figures.requests), cost, grouped(ideal), waste])
 }
 
 fn accesses(report: &Report) -> String {
@@ -162,11 +163,10 @@ fn caches(report: &Report) -> String {
     let caches = &report.caches;
     let headings = ["", "Hits", "Misses", "Evictions", "Bytes read", "Bytes written"];
     let mut table = Table::new("<>>>>>", &headings);
-    let figure = |number| count(number).to_string();
     for (name, level) in [("L1", caches.l1), ("Texture", caches.texture), ("L2", caches.l2)] {
         if level != Level::default() {
             let Level { hits, misses, evictions, bytes_read, bytes_written, .. } = level;
-            let figures = [hits, misses, evictions, bytes_read, bytes_written].map(figure);
+            let figures = [hits, misses, evictions, bytes_read, bytes_written].map(grouped);
             table.row(PLAIN, [name.into()].into_iter().chain(figures));
         }
     }
@@ -174,7 +174,7 @@ fn caches(report: &Report) -> String {
     if dram == [0, 0] {
         return table.render();
     }
-    table.row(PLAIN, ["DRAM", "", "", ""].map(String::from).into_iter().chain(dram.map(figure)));
+    table.row(PLAIN, ["DRAM", "", "", ""].map(String::from).into_iter().chain(dram.map(grouped)));
     let floor =
         format!("At DRAM's peak rate that takes {:.1} ns: a floor on time.", report.time_floor_ns);
     table.render() + &paragraph(DIM, "  ", &floor)

@@ -4,8 +4,9 @@ use anstyle::Style;
 use warplens_model::{
     Comparison, Difference, Figures, Outcomes, Report, Schedule, Severity, Trend, options::name_of,
 };
+use warplens_words::{counted, grouped};
 
-use super::{BAD, BOLD, DIM, GOOD, POOR, count, counted, paragraph, table::Table};
+use super::{BAD, BOLD, DIM, GOOD, POOR, paragraph, table::Table};
 
 pub fn comparison(comparison: &Comparison) -> String {
     let headings = [
@@ -32,7 +33,8 @@ pub fn comparison(comparison: &Comparison) -> String {
             notes += &paragraph(POOR, "", &format!("{label} is not complete: {why}"));
         }
         if let Some(sampled) = report.sampled {
-            let (run, total) = (counted(sampled.blocks_run, "block"), count(sampled.blocks_total));
+            let (run, total) =
+                (counted(sampled.blocks_run, "block"), grouped(sampled.blocks_total));
             notes += &paragraph(POOR, "", &format!("{label} is a sample: {run} of {total}."));
         }
     }
@@ -47,7 +49,7 @@ fn figures(report: &Report) -> [String; 7] {
     }
     let among = |figures: &Figures, number: u64| match figures.requests {
         0 => String::new(),
-        _ => count(number).to_string(),
+        _ => grouped(number),
     };
     let used = match memory.bytes_moved {
         0 => String::new(),
@@ -63,7 +65,7 @@ fn figures(report: &Report) -> [String; 7] {
         used,
         among(&banks, banks.wavefronts),
         among(&banks, banks.conflicts),
-        count(report.totals.stale_reads).to_string(),
+        grouped(report.totals.stale_reads),
         kinds.join(", "),
     ]
 }
@@ -76,7 +78,7 @@ pub fn difference(difference: &Difference) -> String {
             Trend::Worse => (BAD, "worse"),
             _ => (Style::new(), ""),
         };
-        let (before, after) = (count(change.before).to_string(), count(change.after).to_string());
+        let (before, after) = (grouped(change.before), grouped(change.after));
         table.row(style, [change.name.clone(), before, after, verdict.into()]);
     }
     paragraph(BOLD, "", &difference.summary) + "\n" + &table.render()

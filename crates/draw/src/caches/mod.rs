@@ -7,6 +7,7 @@ use alloc::{format, string::String, vec::Vec};
 
 use warplens_hardware::LINE;
 use warplens_model::{Frame, Line};
+use warplens_words::counted;
 
 use self::choice::{Focus, Holder, sms, value_size, writers};
 use self::rows::{Row, spellings};
@@ -14,7 +15,6 @@ use crate::access::{Scene, array_name, element_index, element_name};
 use crate::canvas::{Canvas, Rect};
 use crate::caption::Sample;
 use crate::picture::Picture;
-use crate::text::counted;
 
 const LEFT_MARGIN: f64 = 66.0;
 const HEADER_HEIGHT: f64 = 19.0;

@@ -3,10 +3,10 @@
 use alloc::{format, string::String, vec::Vec};
 
 use warplens_model::{Line, Number};
+use warplens_words::counted;
 
 use super::choice::{Focus, Holder, is_stale, sms, value_size, writers};
 use crate::canvas::{Canvas, Rect};
-use crate::text::counted;
 
 /// How many colours `pictures.css` has for things that are only to be told apart.
 pub const COLOURS: u64 = 8;

@@ -6,13 +6,14 @@ use alloc::{format, vec, vec::Vec};
 
 use warplens_hardware::{Pass, lanes};
 use warplens_model::{Figures, Site, Space};
+use warplens_words::counted;
 
 use self::shape::{Ruler, Shape, pick};
 use crate::access::{Access, Scene, describe_lane, lowest, offset, passes, sets_by};
 use crate::canvas::{Canvas, Px, Rect};
 use crate::caption::{Key, Sample};
 use crate::picture::Picture;
-use crate::text::{LABEL, LaneData, counted, lane_span, lanes_named, shortened, width};
+use crate::text::{LABEL, LaneData, lane_span, lanes_named, shortened, width};
 
 const LEFT_MARGIN: f64 = 26.0;
 const PANEL_GAP: f64 = 14.0;

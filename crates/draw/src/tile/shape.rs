@@ -4,9 +4,9 @@ use alloc::{format, string::String, vec::Vec};
 
 use warplens_hardware::Gpu;
 use warplens_model::{Array, Site, Space};
+use warplens_words::counted;
 
 use crate::access::{Access, array_name};
-use crate::text::counted;
 
 /// The space that stands for rows or columns left out.
 const FOLD: f64 = 3.0;

@@ -6,13 +6,14 @@ use alloc::{format, string::String, vec, vec::Vec};
 
 use warplens_hardware::{self as hardware, Path, WARP, lanes};
 use warplens_model::Space;
+use warplens_words::{counted, grouped};
 
 use self::pieces::{Axis, Piece, Stack, pieces, stacks};
 use crate::access::{Access, Scene, addresses, describe_lane, path};
 use crate::canvas::{Canvas, Px, Rect};
 use crate::caption::{Key, Sample};
 use crate::picture::Picture;
-use crate::text::{LABEL, LaneData, counted, fitting, grouped, lanes_named, width};
+use crate::text::{LABEL, LaneData, fitting, lanes_named, width};
 
 const LANE_HEIGHT: f64 = 18.0;
 const WIRE_HEIGHT: f64 = 40.0;

@@ -2,8 +2,9 @@ use alloc::format;
 
 use warplens_model::{Finding, Kind};
 use warplens_source::Span;
+use warplens_words::capitalised;
 
-use super::names::{capitalised, on_line, thread};
+use super::names::{on_line, thread};
 use crate::plan::{Launch, Plan};
 
 /// A wait that can never end, and what is known of why.

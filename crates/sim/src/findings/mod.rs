@@ -13,6 +13,7 @@ use alloc::{string::String, vec::Vec};
 use hashbrown::HashSet;
 use warplens_model::{Finding, Kind, Severity, record};
 use warplens_source::Span;
+use warplens_words::capitalised;
 
 pub use self::{
     barrier_divergence::barrier_divergence,
@@ -77,8 +78,7 @@ pub fn error(plan: &Plan, kind: Kind, span: Span, message: String) -> Finding {
 
 impl Scene<'_> {
     fn finding(&self, kind: Kind, severity: Severity, message: String, cure: String) -> Finding {
-        let mut finding =
-            new(self.plan, kind, severity, self.actor.span, names::capitalised(message));
+        let mut finding = new(self.plan, kind, severity, self.actor.span, capitalised(message));
         (finding.site, finding.cure) = (Some(self.site), Some(cure));
         finding
     }

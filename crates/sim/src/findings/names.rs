@@ -29,13 +29,6 @@ pub fn warp(launch: &Launch, warp: u32) -> String {
     format!("warp {} of block {}", warp % 32, block(launch, warp))
 }
 
-pub fn capitalised(mut text: String) -> String {
-    if let Some(first) = text.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    text
-}
-
 /// Such as " on line 3", or nothing for an expression.
 pub fn on_line(plan: &Plan, span: Span) -> String {
     let place = plan.text.place(span);

@@ -14,6 +14,7 @@ use alloc::{format, rc::Rc, string::String, vec::Vec};
 use warplens_ir::{Op, Scope};
 use warplens_model::{Caches, EventKind, Kind, Space};
 use warplens_source::{Diagnostic, Span};
+use warplens_words::grouped;
 
 pub use self::dispatch::{Block, Resident};
 use self::scheduler::Scheduler;
@@ -143,6 +144,7 @@ impl Machine {
     fn spent_budget(&self, plan: &Plan) -> Option<String> {
         let State { work, bytes, step, .. } = self.state;
         let spent = |limit, what, flag| {
+            let limit = grouped(limit);
             Some(format!("The run met its budget of {limit} {what}; --max-{flag} raises it."))
         };
         if work > plan.budget.instructions {

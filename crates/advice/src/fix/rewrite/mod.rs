@@ -8,11 +8,11 @@ use alloc::{format, string::String, string::ToString, vec, vec::Vec};
 use core::ops::Range;
 
 use warplens_model::{Lanes, Program, Scenario, Site};
+use warplens_words::counted;
 
 use super::layout::{Layout, Shape, Skew, Term};
 use super::target::{Target, View};
 use crate::text::{Edit, Tokens};
-use crate::words::count;
 
 /// A layout to be written into a CUDA file.
 struct Rewrite<'a> {
@@ -103,13 +103,13 @@ pub fn title(scenario: &Scenario, target: &Target, layout: &Layout) -> String {
         }
         _ => "the index",
     };
-    let elements = |number: u32| count(number.into(), "element");
+    let elements = |number: u32| counted(number.into(), "element");
     match (layout.skew, layout.terms.is_empty(), layout.pad) {
         (Some(Skew { period, gap }), ..) => {
             format!("skew {name} by {} in every {period}", elements(gap))
         }
         (_, true, 0) => {
-            format!("pad each plane of {name} by {}", count(layout.pad_rows.into(), "row"))
+            format!("pad each plane of {name} by {}", counted(layout.pad_rows.into(), "row"))
         }
         (_, true, _) if layout.pad_rows > 0 => format!("pad the rows and planes of {name}"),
         (_, true, pad) => format!("pad each row of {name} by {}", elements(pad as u32)),
