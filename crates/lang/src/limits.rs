@@ -11,6 +11,10 @@ pub const NESTING: u32 = 560;
 pub const STEPS: u32 = 2_000_000;
 /// Instructions of a kernel with every call inlined.
 pub const INSTRUCTIONS: usize = 500_000;
+/// Parameters of a kernel.
+pub const PARAMETERS: usize = 4096;
+/// Undefined constants that are reported at once.
+pub const UNDEFINED: usize = 64;
 /// Bytes of one type.
 pub const TYPE_BYTES: u64 = u32::MAX as u64;
 /// Scalars in one struct that is copied, passed to a kernel or pointed at by its parameter.

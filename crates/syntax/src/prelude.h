@@ -1,6 +1,10 @@
 #define __cplusplus 201703L
 #define __CUDACC__ 1
 #define __NVCC__ 1
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDACC_VER_MINOR__ 0
+#define CUDART_VERSION 13000
+#define CUDA_VERSION 13000
 #define __linux__ 1
 #define __x86_64__ 1
 #define __LP64__ 1

@@ -195,8 +195,18 @@ impl<'a> Evaluator<'a> {
         if left.truth() == decides {
             return left;
         }
-        let right = self.value(right).convert(Primitive::Bool);
+        let right = if left.truth().is_some() { self.value(right) } else { self.perhaps(right) };
+        let right = right.convert(Primitive::Bool);
         if right.truth() == decides { right } else { left.binary(op, &right) }
+    }
+
+    /// An operand that only some turns of a swept loop evaluate.
+    fn perhaps(&mut self, operand: &'a Expr) -> Value<'a> {
+        let was_doubtful = self.sweep.is_doubtful;
+        self.sweep.is_doubtful |= self.sweep.is_on();
+        let value = self.value(operand);
+        self.sweep.is_doubtful = was_doubtful;
+        value
     }
 
     fn arithmetic(&mut self, op: BinaryOp, left: &Value<'a>, right: &Value<'a>) -> Value<'a> {
@@ -249,7 +259,7 @@ impl<'a> Evaluator<'a> {
         match (condition.truth(), &condition) {
             (Some(truth), _) => self.value(if truth { then } else { otherwise }),
             (None, Value::Term(term)) => {
-                let (a, b) = (self.value(then), self.value(otherwise));
+                let (a, b) = (self.perhaps(then), self.perhaps(otherwise));
                 let choice = || {
                     let ty = common(a.primitive()?, b.primitive()?);
                     let text = format!(

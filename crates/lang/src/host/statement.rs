@@ -118,13 +118,16 @@ impl<'a> Evaluator<'a> {
         cell
     }
 
-    /// The cell that a reference binds to. For an array's element it is a copy.
+    /// The cell that a reference binds to. For an array's element it is a copy, and a store to
+    /// that leaves the array's contents unknown.
     pub(super) fn referent(&mut self, expr: &'a Expr) -> usize {
         match self.place(expr) {
             Place::Cell(cell) => cell,
-            element => {
-                let value = self.load(&element);
-                self.temporary(value)
+            Place::Element(pointer) => {
+                let value = self.read(&pointer);
+                let cell = self.temporary(value);
+                self.cells[cell].copy_of = Some(pointer.memory);
+                cell
             }
         }
     }

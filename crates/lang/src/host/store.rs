@@ -24,6 +24,8 @@ pub(super) struct Cell<'a> {
     pub ty: Ty<'a>,
     pub value: Value<'a>,
     pub fields: Vec<(&'a str, usize)>,
+    /// The memory of the element that it stands for, as a reference's.
+    pub copy_of: Option<usize>,
 }
 
 pub(super) enum Place<'a> {
@@ -36,7 +38,13 @@ pub(super) const AXES: [&str; 3] = ["x", "y", "z"];
 impl<'a> Evaluator<'a> {
     pub(super) fn cell(&mut self, name: &str, ty: Ty<'a>) -> usize {
         let name = format!("{name:.60}");
-        self.cells.push(Cell { name, ty, value: Value::UNKNOWN, fields: Vec::new() });
+        self.cells.push(Cell {
+            name,
+            ty,
+            value: Value::UNKNOWN,
+            fields: Vec::new(),
+            copy_of: None,
+        });
         self.cells.len() - 1
     }
 
@@ -152,7 +160,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn field(&mut self, object: usize, name: &'a str) -> usize {
-        let Cell { name: owner, ty, value, fields } = &self.cells[object];
+        let Cell { name: owner, ty, value, fields, .. } = &self.cells[object];
         if let Some(&(_, cell)) =
             fields.iter().take(limits::ELEMENTS).find(|(known, _)| *known == name)
         {
@@ -185,6 +193,11 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn store(&mut self, place: &Place<'a>, value: Value<'a>) {
+        if let Place::Cell(cell) = *place
+            && let Some(memory) = self.cells[cell].copy_of
+        {
+            self.forget(memory);
+        }
         match *place {
             Place::Cell(cell) if self.sweep.outlives(cell) => {
                 self.cells[cell].value = Value::UNKNOWN;

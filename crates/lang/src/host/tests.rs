@@ -211,6 +211,13 @@ fn fills_that_depend_on_order_are_unknown() {
         None,
     );
     check_fill("for (int i = 0; i < 99; i++) { static int n = 0; h[i] = n++; }", None);
+    check_fill("for (int i = 0; i < 99; i++) i % 2 && (h[i] = 1);", None);
+    check_fill("for (int i = 0; i < 99; i++) i % 2 ? h[i] = 1 : h[i] = 2;", None);
+    let counted = "for (int i = 0; i < 99; i++) h[i] = i;";
+    check_fill(&format!("{counted} int& r = h[3]; r = 0;"), None);
+    check_fill(&format!("{counted} std::swap(h[1], h[2]);"), None);
+    let shuffle = "for (int i = 1; i < 99; i++) std::swap(h[i], h[rand() % i]);";
+    check_fill(&format!("{counted} {shuffle}"), None);
 }
 
 #[test]

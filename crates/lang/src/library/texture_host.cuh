@@ -69,6 +69,11 @@ __host__ int cudaCreateSurfaceObject(__any out, __any r) {
   return 0;
 }
 __host__ int cudaCreateTextureObject(__any out, __any r, __any s, __any view = 0) {
+  if (r->resType == cudaResourceTypeLinear && (s->readMode || r->res.linear.desc.f == 2 && r->res.linear.desc.x == 16)) {
+    // tex1Dfetch would take the texels for the floats that they become, so the planner refuses this.
+    out->converts = 1;
+    return 0;
+  }
   cudaCreateSurfaceObject(out, r);
   out->normalized = s->normalizedCoords, out->filterMode = s->filterMode, out->readMode = s->readMode;
   out->addressMode[0] = s->addressMode[0], out->addressMode[1] = s->addressMode[1], out->addressMode[2] = s->addressMode[2];

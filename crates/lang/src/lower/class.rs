@@ -208,7 +208,9 @@ impl<'a> Lowering<'a> {
         for (mut field, span, syntax) in parts {
             let start = if record.is_union { 0 } else { bits };
             let natural = self.layout(field.ty, span)?;
-            if let Some(most) = record.packing.filter(|&most| most < natural.align) {
+            let is_packed = syntax.is_some_and(|it| it.specifiers.is_packed);
+            let packing = if is_packed { Some(1) } else { record.packing };
+            if let Some(most) = packing.filter(|&most| most < natural.align) {
                 field.ty = field.ty.packed(most.max(1));
             }
             let layout = self.layout(field.ty, span)?;

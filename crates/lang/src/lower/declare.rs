@@ -35,8 +35,12 @@ enum Progress<'a> {
 }
 
 /// The first of C++'s choices for an enum that holds both values.
-fn holding(least: i128, most: i128) -> Scalar {
+fn holding(least: i128, most: i128, is_packed: bool) -> Scalar {
     match (least, most) {
+        (0.., ..=0xff) if is_packed => Scalar::U8,
+        (-0x80.., ..=0x7f) if is_packed => Scalar::I8,
+        (0.., ..=0xffff) if is_packed => Scalar::U16,
+        (-0x8000.., ..=0x7fff) if is_packed => Scalar::I16,
         (-0x8000_0000.., ..=0x7fff_ffff) => Scalar::I32,
         (0.., ..=0xffff_ffff) => Scalar::U32,
         (_, ..=0x7fff_ffff_ffff_ffff) => Scalar::I64,
@@ -268,7 +272,7 @@ impl<'a> Lowering<'a> {
                 next = if own == Scalar::U64 { (value as u64).into() } else { i128::from(value) };
             }
             (least, most) = (next.min(least), next.max(most));
-            own = common(own, holding(next, next));
+            own = common(own, holding(next, next, false));
             self.bind_enumerator(
                 scope,
                 enumerator,
@@ -279,7 +283,7 @@ impl<'a> Lowering<'a> {
             next += 1;
         }
         let name = syntax.name.as_deref().unwrap_or("enum");
-        let underlying = stated.unwrap_or(holding(least, most));
+        let underlying = stated.unwrap_or(holding(least, most, syntax.is_packed));
         let ty = self.types.new_enum(name, underlying, stated.is_none() && least == 0);
         for (enumerator, value) in syntax.enumerators.iter().zip(values) {
             self.bind_enumerator(scope, enumerator, ty, value);

@@ -19,6 +19,7 @@ use super::{
 use crate::{
     builder::{Object, Val},
     error::{Result, error, fail},
+    limits,
     types::{Type, num},
 };
 
@@ -86,6 +87,10 @@ impl<'a> Lowering<'a> {
             self.pasted = Some(self.scope);
         }
 
+        if choice.parameters.len() > limits::PARAMETERS {
+            let what = "the kernel has too many parameters";
+            return Err(self.exceed(callable.span, what, limits::PARAMETERS));
+        }
         let mut values = Vec::new();
         for (at, &(position, ty)) in choice.parameters.iter().enumerate() {
             let written = &callable.signature.parameters[position];

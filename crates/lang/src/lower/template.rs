@@ -297,7 +297,11 @@ impl<'a> Lowering<'a> {
             Entity::Type(self.class(class).ty)
         } else {
             let (decl, scope, _) = self.choose_definition(template, &arguments, span)?;
-            self.within(scope, |this| this.resolve_decl(decl, name, span))?
+            let entity = self.within(scope, |this| this.resolve_decl(decl, name, span))?;
+            if let Entity::Value(variable) = entity {
+                self.name_instance(variable, &arguments);
+            }
+            entity
         };
         self.instances.insert(key, entity);
         Ok(entity)

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     builder::Val,
     error::{Error, Result, error},
+    limits,
     types::Type,
 };
 
@@ -87,6 +88,13 @@ impl<'a> Lowering<'a> {
             error.hint.get_or_insert_with(|| "declare it, or give it a value as a constant".into());
             let at = self.undefined.partition_point(|earlier| earlier.span <= error.span);
             self.undefined.insert(at, *error);
+            if self.undefined.len() >= limits::UNDEFINED {
+                return Err(self.exceed(
+                    path.span,
+                    "too many names are unknown",
+                    limits::UNDEFINED,
+                ));
+            }
         }
         let operand = self.stand_in(path.span);
         self.bind_in(ScopeId::GLOBAL, name, Entity::Value(operand));

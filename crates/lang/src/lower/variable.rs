@@ -101,6 +101,7 @@ impl<'a> Lowering<'a> {
                 return Ok(Operand { ty: ty.unwrap_or(known.ty), ..known });
             }
             let place = self.static_variable(variable, span)?;
+            self.name_instance(place, &key.2);
             self.instances.insert(key, Entity::Value(place));
             return Ok(place);
         }
@@ -123,6 +124,16 @@ impl<'a> Lowering<'a> {
             self.write(constant, constant, CacheOp::Default)?;
         }
         Ok(constant)
+    }
+
+    /// Kernels share a variable by its name, so each instance of a template needs its own.
+    pub(super) fn name_instance(&mut self, variable: Operand, arguments: &[Argument]) {
+        if let (Val::Address(id, 0), [_, ..]) = (variable.val, arguments)
+            && matches!(self.b.object(id).storage, Storage::Global | Storage::Constant)
+        {
+            let name = self.b.object(id).name.clone();
+            self.b.object(id).name = self.instance_name(&name, arguments);
+        }
     }
 
     /// Makes a local object and initialises it.

@@ -1,6 +1,6 @@
 //! Programs that would never end are refused, and large honest ones are not.
 
-use crate::{error, optimised};
+use crate::{error, lower_with, optimised};
 
 /// Unoptimised frames are several times the size of those in a release.
 fn with_a_large_stack(test: fn()) {
@@ -43,6 +43,18 @@ fn each_limit_is_named() {
             assert!(message.contains(cause) && message.contains("limit"), "{body}: {message}");
         }
     });
+}
+
+#[test]
+fn long_lists_of_parameters_and_of_unknown_names_are_cut_short() {
+    let parameters: String = (0..5000).map(|n| format!("int p{n}, ")).collect();
+    let errors =
+        lower_with(&format!("__global__ void k({parameters} int* a) {{}}"), "k", &[]).unwrap_err();
+    assert!(errors[0].message.contains("too many parameters"), "{}", errors[0].message);
+    let uses: String = (0..5000).map(|n| format!("*a = U{n};")).collect();
+    let errors =
+        lower_with(&format!("__global__ void k(int* a) {{ {uses} }}"), "k", &[]).unwrap_err();
+    assert_eq!((errors.len(), errors[0].undefined.as_deref()), (64, Some("U0")));
 }
 
 #[test]

@@ -147,6 +147,26 @@ fn what_is_not_modelled_of_a_texture_is_refused() {
     assert!(found(&report, Kind::AssertionFailed).unwrap().message.contains("channels"));
 }
 
+#[test]
+fn a_fetch_that_converts_a_plain_buffers_texels_is_refused() {
+    let run = |format: &str, mode: &str| {
+        Case(Scenario::cuda(&format!(
+            "__global__ void k(cudaTextureObject_t t, float* out) {{ out[0] = tex1Dfetch<float>(t, 3); }}
+            int main() {{ void* d; float* out; cudaMalloc(&d, 64); cudaMalloc(&out, 4);
+                cudaResourceDesc r = {{}}; r.resType = cudaResourceTypeLinear; r.res.linear.devPtr = d;
+                r.res.linear.desc = cudaCreateChannelDesc({format});
+                cudaTextureDesc s = {{}}; s.readMode = cudaReadMode{mode};
+                cudaTextureObject_t t; cudaCreateTextureObject(&t, &r, &s, NULL); k<<<1, 1>>>(t, out); }}"
+        )))
+    };
+    let bytes = run("8, 0, 0, 0, cudaChannelFormatKindUnsigned", "NormalizedFloat");
+    let halves = run("16, 0, 0, 0, cudaChannelFormatKindFloat", "ElementType");
+    for case in [bytes, halves] {
+        assert!(case.error().message.contains("`tex1Dfetch` that turns"));
+    }
+    assert!(run("32, 0, 0, 0, cudaChannelFormatKindFloat", "ElementType").run().complete);
+}
+
 /// The programming guide: a normalised read divides by 255, and a reference clamps unless told.
 #[test]
 fn a_reference_is_bound_to_an_array_or_to_pitched_memory() {

@@ -61,7 +61,7 @@ pub struct TemplateParameter {
 }
 
 /// The words before a declarator that are no part of its type. Attributes other than alignment
-/// are dropped.
+/// and packing are dropped.
 #[derive(Clone, Debug, Default)]
 pub struct Specifiers {
     pub global: bool,
@@ -76,6 +76,7 @@ pub struct Specifiers {
     pub is_explicit: bool,
     pub is_virtual: bool,
     pub is_friend: bool,
+    pub is_packed: bool,
     /// From `__align__`, `alignas` and `__attribute__((aligned))`; the largest holds.
     pub alignments: Vec<Expr>,
 }
@@ -169,6 +170,8 @@ pub struct Enum {
     pub span: Span,
     pub name: Option<Name>,
     pub is_scoped: bool,
+    /// It takes the narrowest integer that holds its values.
+    pub is_packed: bool,
     pub underlying: Option<Type>,
     pub enumerators: Vec<Enumerator>,
 }

@@ -242,6 +242,7 @@ impl Parser<'_> {
         let Declarator { name, ty, .. } = self.declarator(base, Some(place), &mut attributes)?;
         let mut specifiers = head.specifiers.clone();
         specifiers.alignments.append(&mut attributes.alignments);
+        specifiers.is_packed |= attributes.is_packed;
         let name = match name {
             Some(name) => name,
             None if self.at(S::COLON) => single(self.name(S::EMPTY), ty.span),

@@ -79,7 +79,8 @@ impl Parser<'_> {
         let start = self.position;
         self.advance();
         let is_scoped = self.eat(S::CLASS) || self.eat(S::STRUCT);
-        self.attributes(&mut Attributes::default())?;
+        let mut attributes = Attributes::default();
+        self.attributes(&mut attributes)?;
         if self.token().is_identifier()
             && !matches!(self.peek(1), S::OPEN_BRACE | S::COLON | S::SEMICOLON)
         {
@@ -100,9 +101,12 @@ impl Parser<'_> {
                 enumerators.push(Enumerator { span, name: parser.name(name), value });
                 Ok(())
             })?;
+            self.attributes(&mut attributes)?;
         }
+        let is_packed = attributes.is_packed;
         let (span, name) = (self.span_from(start), name.map(|name| self.name(name)));
-        let enumeration = Rc::new(Enum { span, name, is_scoped, underlying, enumerators });
+        let enumeration =
+            Rc::new(Enum { span, name, is_scoped, is_packed, underlying, enumerators });
         head.declared = Some(DeclKind::Enum(enumeration.clone()));
         Ok(TypeKind::Enum(enumeration))
     }

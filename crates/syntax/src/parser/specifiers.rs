@@ -119,6 +119,7 @@ impl Parser<'_> {
             kind = Some(TypeKind::Primitive(keywords.primitive().ok_or_else(invalid)?));
         }
         head.specifiers.alignments = attributes.alignments;
+        head.specifiers.is_packed = attributes.is_packed;
         head.ty = kind.map(|kind| Type { span, kind, qualifiers });
         Ok(head)
     }

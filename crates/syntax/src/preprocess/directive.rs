@@ -66,7 +66,7 @@ impl Preprocessor<'_> {
             None => *token,
         };
         definition.body = body.iter().map(resolve).collect();
-        self.output.macros.set(name, Some(definition));
+        self.output.macros.set(name, Some(definition.into()));
         Ok(())
     }
 
@@ -77,6 +77,8 @@ impl Preprocessor<'_> {
                 self.included_once.push(span.file)
             }
             "pack" => self.pack(rest),
+            "push_macro" => self.save_macro(rest, true),
+            "pop_macro" => self.save_macro(rest, false),
             // The parser reads it as a keyword with the count in parentheses.
             "unroll" | "nounroll" => {
                 let is_off = self.spellings.text(name.symbol).starts_with('n');
@@ -88,6 +90,18 @@ impl Preprocessor<'_> {
                 self.pending.push(token(Kind::Word, S::UNROLL));
             }
             _ => {}
+        }
+    }
+
+    fn save_macro(&mut self, arguments: &[Token], is_push: bool) {
+        let [_, quoted, _] = arguments else { return };
+        let quoted = self.spellings.text(quoted.symbol).clone();
+        let name = self.spellings.intern(quoted.trim_matches('"'));
+        let saved = self.pushed_macros.entry(name.0).or_default();
+        if is_push {
+            saved.push(self.output.macros.get(name).cloned());
+        } else if let Some(definition) = saved.pop() {
+            self.output.macros.set(name, definition);
         }
     }
 

@@ -31,12 +31,12 @@ impl Macros {
         self.0.get(name.0 as usize)?.as_ref()
     }
 
-    pub(super) fn set(&mut self, name: S, definition: Option<Macro>) {
+    pub(super) fn set(&mut self, name: S, definition: Option<Rc<Macro>>) {
         let position = name.0 as usize;
         if self.0.len() <= position {
             self.0.resize(position + 1, None);
         }
-        self.0[position] = definition.map(Rc::new);
+        self.0[position] = definition;
     }
 
     /// A copy for another text. A run that failed may have left macros open.

@@ -7,6 +7,7 @@ mod include;
 
 use alloc::{rc::Rc, string::String, vec::Vec};
 
+use hashbrown::HashMap;
 use warplens_source::{Diagnostic, FileId, Sources, Span};
 
 pub(crate) use self::{expand::Macros, include::header_name};
@@ -45,6 +46,7 @@ pub(crate) struct Preprocessor<'a> {
     pending: Vec<Token>,
     included_once: Vec<FileId>,
     pushed_packings: Vec<Option<u32>>,
+    pushed_macros: HashMap<u32, Vec<Option<Rc<expand::Macro>>>>,
     included_bytes: usize,
     expansion: usize,
     macro_nesting: usize,
@@ -67,6 +69,7 @@ impl<'a> Preprocessor<'a> {
             pending: Vec::new(),
             included_once: Vec::new(),
             pushed_packings: Vec::new(),
+            pushed_macros: HashMap::new(),
             included_bytes: 0,
             expansion: 0,
             macro_nesting: 0,

@@ -40,6 +40,17 @@ __device__ int rank(const Far*) { return 4; }
 union Made { int i; float f; Made() = default; __device__ Made(int i) : i(i) {} };
 union Given { char c; int i = 1; __device__ Given(char c) : c(c) {} };
 typedef struct { char c; int i; } NotPacked __attribute__((packed));
+struct OnePacked { char c; int i __attribute__((packed)); short s; };
+enum __attribute__((packed)) Small { FEW = 200 };
+enum Signed { LESS = -200 } __attribute__((packed));
+template <int N> __device__ int next(int t) { static int calls[32]; return ++calls[t]; }
+template <class T> __device__ T each_type[32];
+
+#define SAVED 1
+#pragma push_macro("SAVED")
+#undef SAVED
+#define SAVED 2
+#pragma pop_macro("SAVED")
 
 __device__ void check(int t, Out& out) {
     Fields fields{Natural(t % 4), 0, 0};
@@ -68,4 +79,7 @@ __device__ void check(int t, Out& out) {
     Tag tag; PUT(rank(tag)); PUT(rank(&tag));
     int sum = 0; for (int i = 0; i < t; i++) { Made made{}; sum += made.i; made.i = 5; } PUT(sum);
     PUT(Given(t).c); PUT(sizeof(NotPacked));
+    OnePacked packed{1, t, 3}; PUT(sizeof packed); PUT(packed.i); PUT(sizeof(Small)); PUT(sizeof(Signed));
+    Small few = FEW; Signed less = LESS; PUT(few + t); PUT(less + t); PUT(SAVED);
+    next<1>(t); PUT(next<2>(t)); PUT(each_type<int>[t] = 3); PUT(each_type<unsigned>[t]);
 }

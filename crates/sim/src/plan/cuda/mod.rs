@@ -1,11 +1,12 @@
 //! Which kernels of a CUDA file run, and with what. The scenario goes before the file's host code,
 //! and that before a guess.
 
+mod arguments;
+
 use alloc::{format, rc::Rc, string::String, vec, vec::Vec};
 
-use warplens_ir::{Element, Parameter, ParameterKind, Scalar};
-use warplens_lang::{HostArgument, HostLaunch, HostPlan, KernelName, Options, Unit};
-use warplens_model::{Argument, Cuda, Number, Origin, Scenario, record};
+use warplens_lang::{HostLaunch, HostPlan, KernelName, Options, Unit};
+use warplens_model::{Cuda, Number, Origin, Scenario};
 use warplens_source::{Diagnostic, Span};
 
 use super::{
@@ -16,12 +17,7 @@ use super::{
     kernel::{Kernel, optimise},
     launch::{Shape, spelled, volume},
     text::Errors,
-    texture::Texture,
 };
-use crate::scalar;
-
-const FILTERED: &str = "A linear fetch is shown as a request for each texel that it blends, where \
-    the GPU makes one. That adds transactions and hits, but no misses.";
 
 /// One of the scenario's arguments.
 struct Given {
@@ -185,21 +181,6 @@ fn choose<'a>(
     Ok(vec![(&first.name, None)])
 }
 
-/// What the host passes for a parameter, which may be a part of a struct or of a texture.
-fn passed<'a>(host: &'a HostLaunch, parameter: &Parameter) -> Option<&'a HostArgument> {
-    let (name, path) =
-        parameter.name.split_at(parameter.name.find('.').unwrap_or(parameter.name.len()));
-    let whole = match host.arguments.get(parameter.argument as usize) {
-        Some(argument) => argument.as_ref()?,
-        None => &host.references.iter().find(|(reference, _)| reference == name)?.1,
-    };
-    let HostArgument::Fields(fields) = whole else {
-        return Some(whole).filter(|_| parameter.assumed.is_none());
-    };
-    let is_it = |field: &str| matches!(field.strip_prefix(path), Some("" | ".texels"));
-    fields.iter().find(|(field, _)| is_it(field)).map(|(_, value)| value)
-}
-
 fn settle<T>(given: Option<T>, inferred: Option<T>, assumed: T) -> (T, Origin) {
     let inferred = inferred.map(|value| (value, Origin::Inferred));
     given.map(|value| (value, Origin::Given)).or(inferred).unwrap_or((assumed, Origin::Assumed))
@@ -237,23 +218,7 @@ impl Planner<'_> {
         if dynamic_shared.1 == Origin::Assumed && kernel.dynamic_element.is_some() {
             self.assumed.push("as much dynamic shared memory as it uses".into());
         }
-        let count = kernel.parameters.len();
-        let (mut arguments, mut values) = (vec![Argument::default(); count], vec![0; count]);
-        // Scalars come first, since some describe what a texture points at.
-        for scalars in [true, false] {
-            for (at, parameter) in kernel.parameters.iter().enumerate() {
-                let passed = host.and_then(|host| passed(host, parameter));
-                (arguments[at], values[at]) = match &parameter.kind {
-                    &ParameterKind::Scalar(kind) if scalars => {
-                        self.scalar(parameter, kind, passed, &shape)?
-                    }
-                    ParameterKind::Pointer { element, .. } if !scalars => self
-                        .pointer(parameter, element, passed, &arguments)
-                        .map_err(|why| vec![Diagnostic::new(parameter.span, why)])?,
-                    _ => continue,
-                };
-            }
-        }
+        let (arguments, values) = self.arguments(&kernel, host, &shape)?;
         if !self.assumed.is_empty() {
             let message = format!(
                 "Assumed for {}: {}.",
@@ -263,86 +228,6 @@ impl Planner<'_> {
             self.plan.note(&Diagnostic::new(shape.span, message));
         }
         self.plan.add_launch(self.scenario, kernel, shape, arguments, &values)
-    }
-
-    fn pointer(
-        &mut self,
-        parameter: &Parameter,
-        element: &Element,
-        passed: Option<&HostArgument>,
-        scalars: &[Argument],
-    ) -> Result<(Argument, u64), String> {
-        let name = parameter.name.clone();
-        let texture = Texture::of(&name, scalars)?;
-        let passed = match passed {
-            // A texture that is still 0 was made where the host code is not followed.
-            Some(HostArgument::Integer(0)) if texture.is_none() => {
-                return Ok((record!(Argument { name, origin: Origin::Inferred }), 0));
-            }
-            Some(&HostArgument::Buffer { buffer, byte_offset }) => Some((buffer, byte_offset)),
-            _ => None,
-        };
-        let element = texture.as_ref().map_or(element, |texture| &texture.element);
-        let pointer = Pointer { name: &name, span: parameter.span, element };
-        let (address, array, origin) = self.buffers.bind(self.plan, &pointer, passed);
-        if let Some(texture) = texture {
-            texture.lay_out(&mut self.plan.arrays[array as usize])?;
-            if texture.is_filtered {
-                self.plan.note(&Diagnostic::new(parameter.span, FILTERED));
-            }
-        }
-        Ok((record!(Argument { name, array: Some(array), origin }), address))
-    }
-
-    fn scalar(
-        &mut self,
-        parameter: &Parameter,
-        kind: Scalar,
-        passed: Option<&HostArgument>,
-        shape: &Shape,
-    ) -> Result<(Argument, u64), Errors> {
-        let name = parameter.name.clone();
-        let inferred = match passed {
-            Some(&HostArgument::Integer(value)) => Some(Number::Signed(value)),
-            Some(&HostArgument::Float(value)) => Some(Number::Float(value)),
-            _ => None,
-        };
-        let guess = match parameter.assumed {
-            None => assume::argument(&name, kind, shape.grid.0, shape.block.0),
-            // Launches share their textures, so all go by the first.
-            Some(-1) => {
-                let first = self.plan.launches.first().map_or(shape, |first| &first.shape);
-                assume::texture_extent(&name, first.grid.0, first.block.0)
-            }
-            Some(value) => Number::Signed(value.into()),
-        };
-        let (value, origin) = settle(self.given(&name, kind)?, inferred, guess);
-        let bits = scalar::encode(kind, value);
-        // The host allocated for its own value.
-        let is_overridden = inferred.is_some_and(|own| scalar::encode(kind, own) != bits);
-        self.buffers.keeps_sizes &= !is_overridden || parameter.assumed.is_some();
-        let value = scalar::decode(kind, bits);
-        self.assumed.extend((origin == Origin::Assumed).then(|| format!("{name} = {value}")));
-        Ok((record!(Argument { name, value: Some(value), origin }), bits))
-    }
-
-    fn given(&mut self, name: &str, kind: Scalar) -> Result<Option<Number>, Errors> {
-        let mut last = None;
-        for (_, Given { value, span, is_taken }) in
-            self.scenario.args.iter().zip(&mut self.given).filter(|(it, _)| it.name == name)
-        {
-            let bits = 8 * kind.size() as i32;
-            let range = -libm::ldexp(1.0, bits - 1)..=libm::ldexp(1.0, bits) - 1.0;
-            if !kind.is_float()
-                && (matches!(value, Number::Float(_)) || !range.contains(&value.to_f64()))
-            {
-                let message =
-                    format!("`{name}` is a {bits}-bit integer, which cannot hold {value}");
-                return Err(vec![Diagnostic::new(*span, message)]);
-            }
-            (last, *is_taken) = (Some(*value), true);
-        }
-        Ok(last)
     }
 
     fn finish(self) -> Result<(), Errors> {

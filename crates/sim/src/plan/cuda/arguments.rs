@@ -1,0 +1,154 @@
+//! The value of each of a kernel's parameters in one launch.
+
+use alloc::{format, string::String, vec, vec::Vec};
+
+use warplens_ir::{Element, Parameter, ParameterKind, Scalar};
+use warplens_lang::{HostArgument, HostLaunch};
+use warplens_model::{Argument, Number, Origin, record};
+use warplens_source::Diagnostic;
+
+use super::{Given, Planner, settle};
+use crate::{
+    plan::{
+        assume, buffers::Pointer, kernel::Kernel, launch::Shape, text::Errors, texture::Texture,
+    },
+    scalar,
+};
+
+const FILTERED: &str = "A linear fetch is shown as a request for each texel that it blends, where \
+    the GPU makes one. That adds transactions and hits, but no misses.";
+
+/// What the host passes for a parameter, which may be a part of a struct or of a texture.
+fn passed<'a>(host: &'a HostLaunch, parameter: &Parameter) -> Option<&'a HostArgument> {
+    let (name, path) =
+        parameter.name.split_at(parameter.name.find('.').unwrap_or(parameter.name.len()));
+    let whole = match host.arguments.get(parameter.argument as usize) {
+        Some(argument) => argument.as_ref()?,
+        None => &host.references.iter().find(|(reference, _)| reference == name)?.1,
+    };
+    let HostArgument::Fields(fields) = whole else {
+        return Some(whole).filter(|_| parameter.assumed.is_none());
+    };
+    let is_it = |field: &str| matches!(field.strip_prefix(path), Some("" | ".texels"));
+    fields.iter().find(|(field, _)| is_it(field)).map(|(_, value)| value)
+}
+
+/// Refuses a texture over a plain buffer whose texels are not of the type that is fetched.
+fn check_textures(host: &HostLaunch) -> Result<(), Errors> {
+    let converts = |argument: &HostArgument| matches!(argument, HostArgument::Fields(fields) if fields.iter().any(|it| it.0.ends_with(".converts")));
+    if host.arguments.iter().flatten().any(converts) {
+        let message = "a `tex1Dfetch` that turns integers or halves into floats is not supported";
+        return Err(vec![Diagnostic::new(host.span, message)]);
+    }
+    Ok(())
+}
+
+impl Planner<'_> {
+    /// Each as the report gives it, and as the kernel gets it.
+    pub(super) fn arguments(
+        &mut self,
+        kernel: &Kernel,
+        host: Option<&HostLaunch>,
+        shape: &Shape,
+    ) -> Result<(Vec<Argument>, Vec<u64>), Errors> {
+        host.map_or(Ok(()), check_textures)?;
+        let count = kernel.parameters.len();
+        let (mut arguments, mut values) = (vec![Argument::default(); count], vec![0; count]);
+        // Scalars come first, since some describe what a texture points at.
+        for scalars in [true, false] {
+            for (at, parameter) in kernel.parameters.iter().enumerate() {
+                let passed = host.and_then(|host| passed(host, parameter));
+                (arguments[at], values[at]) = match &parameter.kind {
+                    &ParameterKind::Scalar(kind) if scalars => {
+                        self.scalar(parameter, kind, passed, shape)?
+                    }
+                    ParameterKind::Pointer { element, .. } if !scalars => self
+                        .pointer(parameter, element, passed, &arguments)
+                        .map_err(|why| vec![Diagnostic::new(parameter.span, why)])?,
+                    _ => continue,
+                };
+            }
+        }
+        Ok((arguments, values))
+    }
+
+    fn pointer(
+        &mut self,
+        parameter: &Parameter,
+        element: &Element,
+        passed: Option<&HostArgument>,
+        scalars: &[Argument],
+    ) -> Result<(Argument, u64), String> {
+        let name = parameter.name.clone();
+        let texture = Texture::of(&name, scalars)?;
+        let passed = match passed {
+            // A texture that is still 0 was made where the host code is not followed.
+            Some(HostArgument::Integer(0)) if texture.is_none() => {
+                return Ok((record!(Argument { name, origin: Origin::Inferred }), 0));
+            }
+            Some(&HostArgument::Buffer { buffer, byte_offset }) => Some((buffer, byte_offset)),
+            _ => None,
+        };
+        let element = texture.as_ref().map_or(element, |texture| &texture.element);
+        let pointer = Pointer { name: &name, span: parameter.span, element };
+        let (address, array, origin) = self.buffers.bind(self.plan, &pointer, passed);
+        if let Some(texture) = texture {
+            texture.lay_out(&mut self.plan.arrays[array as usize])?;
+            if texture.is_filtered {
+                self.plan.note(&Diagnostic::new(parameter.span, FILTERED));
+            }
+        }
+        Ok((record!(Argument { name, array: Some(array), origin }), address))
+    }
+
+    fn scalar(
+        &mut self,
+        parameter: &Parameter,
+        kind: Scalar,
+        passed: Option<&HostArgument>,
+        shape: &Shape,
+    ) -> Result<(Argument, u64), Errors> {
+        let name = parameter.name.clone();
+        let inferred = match passed {
+            Some(&HostArgument::Integer(value)) => Some(Number::Signed(value)),
+            Some(&HostArgument::Float(value)) => Some(Number::Float(value)),
+            _ => None,
+        };
+        let guess = match parameter.assumed {
+            None => assume::argument(&name, kind, shape.grid.0, shape.block.0),
+            // Launches share their textures, so all go by the first.
+            Some(-1) => {
+                let first = self.plan.launches.first().map_or(shape, |first| &first.shape);
+                assume::texture_extent(&name, first.grid.0, first.block.0)
+            }
+            Some(value) => Number::Signed(value.into()),
+        };
+        let (value, origin) = settle(self.given(&name, kind)?, inferred, guess);
+        let bits = scalar::encode(kind, value);
+        // The host allocated for its own value.
+        let is_overridden = inferred.is_some_and(|own| scalar::encode(kind, own) != bits);
+        self.buffers.keeps_sizes &= !is_overridden || parameter.assumed.is_some();
+        let value = scalar::decode(kind, bits);
+        self.assumed.extend((origin == Origin::Assumed).then(|| format!("{name} = {value}")));
+        Ok((record!(Argument { name, value: Some(value), origin }), bits))
+    }
+
+    fn given(&mut self, name: &str, kind: Scalar) -> Result<Option<Number>, Errors> {
+        let mut last = None;
+        for (_, Given { value, span, is_taken }) in
+            self.scenario.args.iter().zip(&mut self.given).filter(|(it, _)| it.name == name)
+        {
+            let bits = 8 * kind.size() as i32;
+            let range = -libm::ldexp(1.0, bits - 1)..=libm::ldexp(1.0, bits) - 1.0;
+            if !kind.is_float()
+                && (matches!(value, Number::Float(_)) || !range.contains(&value.to_f64()))
+            {
+                let message =
+                    format!("`{name}` is a {bits}-bit integer, which cannot hold {value}");
+                return Err(vec![Diagnostic::new(*span, message)]);
+            }
+            (last, *is_taken) = (Some(*value), true);
+        }
+        Ok(last)
+    }
+}
