@@ -20,6 +20,6 @@ declare module "warplens-engine" {
   export class Engine {
     take(ask: Uint8Array): Uint8Array | undefined;
     work(): Uint8Array | undefined;
-    is_busy(): boolean;
+    rest_ms(): number | undefined;
   }
 }

@@ -18,66 +18,74 @@ const ESCAPES: Record<string, string> = { "&amp;": "&", "&lt;": "<", "&gt;": ">"
 
 const shown = new WeakMap<Element, Shape[]>();
 
-const unescaped = (text: string) => text.replace(/&\w+;/g, (escape) => ESCAPES[escape] ?? escape);
+function unescaped(text: string): string {
+  return text.includes("&") ? text.replace(/&\w+;/g, (escape) => ESCAPES[escape] ?? escape) : text;
+}
 
 function read(markup: string): Shape[] {
   const top: Shape[] = [];
-  const open = [top];
-  for (const source of markup.match(/<[^>]*>|[^<]+/g) ?? []) {
-    if (source.startsWith("</")) {
-      open.pop();
+  const outer: Shape[][] = [];
+  const tagKind = /<\w+(?: class="[\w-]*)?/y;
+  let siblings = top;
+  for (let at = 0, end; at < markup.length; at = end) {
+    const isTag = markup[at] === "<";
+    end = isTag ? markup.indexOf(">", at) + 1 : markup.indexOf("<", at);
+    if (end <= at) break;
+    if (isTag && markup[at + 1] === "/") {
+      siblings = outer.pop() ?? top;
       continue;
     }
-    const kind = /^<\w+(?: class="[\w-]*)?/.exec(source)?.[0] ?? "";
+    tagKind.lastIndex = at;
+    const kind = tagKind.test(markup) ? markup.slice(at, tagKind.lastIndex) : "";
     const children: Shape[] = [];
-    open.at(-1)?.push({ source, kind, children });
-    if (kind && !source.endsWith("/>")) open.push(children);
+    siblings.push({ source: markup.slice(at, end), kind, children, node: undefined });
+    if (isTag && markup[end - 2] !== "/") {
+      outer.push(siblings);
+      siblings = children;
+    }
   }
   return top;
 }
 
-function attributes(tag: string): Map<string, string> {
-  const found = new Map<string, string>();
-  for (const [, name = "", value = ""] of tag.matchAll(/ ([\w-]+)="([^"]*)"/g)) found.set(name, value);
-  return found;
-}
-
+/** Split at its quotes, a tag has each attribute's name and then its value. */
 function retag(element: Element, oldTag: string, tag: string): void {
-  const old = attributes(oldTag);
-  for (const [name, value] of attributes(tag)) {
-    if (old.get(name) !== value) element.setAttribute(name, unescaped(value));
-    old.delete(name);
+  const [old, parts] = [oldTag.split('"'), tag.split('"')];
+  const name = (part = "") => part.slice(part.lastIndexOf(" ") + 1, -1);
+  for (let at = 0; at + 1 < old.length; at += 2) {
+    if (old[at] !== parts[at]) element.removeAttribute(name(old[at]));
   }
-  for (const name of old.keys()) element.removeAttribute(name);
+  for (let at = 0; at + 1 < parts.length; at += 2) {
+    const isSame = old[at] === parts[at] && old[at + 1] === parts[at + 1];
+    if (!isSame) element.setAttribute(name(parts[at]), unescaped(parts[at + 1] ?? ""));
+  }
 }
 
 /** Gives the shape a node: that of an old shape of its kind, or else a new one. */
 function realise(shape: Shape, old?: Shape): ChildNode {
-  const name = shape.kind.slice(1).split(" ")[0];
-  const node = old?.node ?? (name ? document.createElementNS(SVG, name) : new Text());
-  if (shape.source !== old?.source) {
-    if (name) retag(node as Element, old?.source ?? "", shape.source);
-    else node.nodeValue = unescaped(shape.source);
+  const { kind, source, children } = shape;
+  const node = old?.node ?? (kind ? document.createElementNS(SVG, kind.split(/[< ]/)[1] ?? "") : new Text());
+  if (source !== old?.source) {
+    if (kind) retag(node as Element, old?.source ?? "", source);
+    else node.nodeValue = unescaped(source);
   }
-  patch(node, old?.children ?? [], shape.children);
+  patch(node, old?.children ?? [], children);
   return (shape.node = node);
 }
 
 function patch(parent: Node, olds: Shape[], shapes: Shape[]): void {
   let next = 0;
-  const removeUpTo = (end: number) => {
-    while (next < end) olds[next++]?.node?.remove();
-  };
   for (const shape of shapes) {
-    const skipped = olds.slice(next, next + LOOKAHEAD).findIndex((old) => old.kind === shape.kind);
-    if (skipped < 0) {
+    const end = Math.min(next + LOOKAHEAD, olds.length);
+    let match = next;
+    while (match < end && olds[match]?.kind !== shape.kind) match++;
+    if (match === end) {
       parent.insertBefore(realise(shape), olds[next]?.node ?? null);
     } else {
-      removeUpTo(next + skipped);
+      while (next < match) olds[next++]?.node?.remove();
       realise(shape, olds[next++]);
     }
   }
-  removeUpTo(olds.length);
+  while (next < olds.length) olds[next++]?.node?.remove();
 }
 
 /** Makes the host, which nothing else may fill, hold this markup. */

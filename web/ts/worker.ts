@@ -8,6 +8,7 @@ export type FromWorker = Uint8Array | "ready" | "taken" | { crashed: string };
 
 let engine: Engine | undefined;
 let scheduled = false;
+let resting: number | undefined;
 // Unlike a timer, a message to oneself is not slowed down.
 const alarm = new MessageChannel();
 
@@ -20,14 +21,19 @@ function crash(cause: unknown): void {
   post({ crashed: String(cause) });
 }
 
+function schedule(): void {
+  if (!scheduled) alarm.port2.postMessage(null);
+  scheduled = true;
+}
+
 function advance(step: (engine: Engine) => Uint8Array | undefined): void {
   if (!engine) return;
   try {
     post(step(engine));
-    if (engine.is_busy() && !scheduled) {
-      scheduled = true;
-      alarm.port2.postMessage(null);
-    }
+    clearTimeout(resting);
+    const rest = engine.rest_ms();
+    if (rest) resting = self.setTimeout(schedule, rest);
+    else if (rest === 0) schedule();
   } catch (cause) {
     crash(cause);
   }

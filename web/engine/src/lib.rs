@@ -66,8 +66,9 @@ impl Engine {
         self.0.work(&|| now()).map(|update| encode(&Answer::Update(Box::new(update))))
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.0.is_busy()
+    /// How long to wait before the next slice, if there is work for one.
+    pub fn rest_ms(&self) -> Option<f64> {
+        self.0.rest_ms()
     }
 }
 

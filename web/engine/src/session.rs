@@ -19,6 +19,8 @@ const SLICE_MS: f64 = 8.0;
 const GRACE_MS: f64 = 1.0;
 /// How long new words wait for their pictures, so that both appear together.
 const PATIENCE_MS: f64 = 50.0;
+/// How long the search for fixes leaves the processor to the page, which is painting a new picture.
+const PAINT_MS: f64 = 40.0;
 /// Work that ends sooner than this shows no progress bar.
 const QUIET_MS: f64 = 300.0;
 const PROGRESS_MS: f64 = 150.0;
@@ -53,6 +55,7 @@ pub struct Session {
     due: Due,
     update: Update,
     is_busy: bool,
+    rest_ms: f64,
     /// The step and the site that the last shot showed.
     step: u64,
     site: Option<u32>,
@@ -63,14 +66,15 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn is_busy(&self) -> bool {
-        self.is_busy
+    /// How long to wait before the next slice, if there is work for one.
+    pub fn rest_ms(&self) -> Option<f64> {
+        self.is_busy.then_some(self.rest_ms)
     }
 
     pub fn take(&mut self, query: Query, now: f64) {
         let old = replace(&mut self.query, query);
         let query = &self.query;
-        (self.is_busy, self.asked_at, self.sent_at) = (true, now, 0.0);
+        (self.is_busy, self.rest_ms, self.asked_at, self.sent_at) = (true, 0.0, now, 0.0);
         self.due.scenario |= query.form != old.form || query.revision != old.revision;
         self.due.scenario |= old.stopped && self.run.is_none();
         self.due.shot |=
@@ -104,6 +108,9 @@ impl Session {
                 until = now() + GRACE_MS;
             }
         }
+        let only_fixes_are_left =
+            self.run.as_ref().is_some_and(|run| !run.is_running()) && self.tasks.is_empty();
+        self.rest_ms = if has_picture && only_fixes_are_left { PAINT_MS } else { 0.0 };
         self.flush(progress, now())
     }
 

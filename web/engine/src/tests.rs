@@ -13,7 +13,7 @@ fn updates(session: &mut Session, query: Query) -> Vec<Update> {
     let now = || clock.replace(clock.get() + 1.0);
     session.take(query, now());
     let mut updates = Vec::new();
-    while session.is_busy() {
+    while session.rest_ms().is_some() {
         updates.extend(session.work(&now));
     }
     updates

@@ -32,7 +32,7 @@ pub fn figure(app: &App, picture: &Picture) -> Html {
         when(can_export, &|| group("exports", "Export", vec![export("SVG"), export("PNG")])),
     ];
     html! {
-        <section class="picture" data-picture={picture.view.name()}>
+        <section key={picture.view.name()} class="picture" data-picture={picture.view.name()}>
             {block("heading", heading)}
             {prose("p", "", &picture.sentence)}
             {canvas(app, picture)}

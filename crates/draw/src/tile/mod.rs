@@ -22,6 +22,8 @@ const FEWEST_ROWS: i64 = 8;
 /// Columns that no lane touches are left out to keep a cell this wide.
 const NARROWEST_CELL: f64 = 7.0;
 const WIDEST_CELL: f64 = 52.0;
+/// Further down, the colours alone tell the banks. Hundreds of labels would be slow to paint.
+const LABELS_PER_BANK: usize = 2;
 /// Stops of the viridis scale, which reads in order to the colour-blind too.
 const SCALE: [[u8; 3]; 5] =
     [[68, 1, 84], [59, 82, 139], [33, 145, 140], [94, 201, 98], [253, 231, 37]];
@@ -183,7 +185,7 @@ impl Panel<'_> {
         }
         for (bank, cells) in of_bank.iter().enumerate() {
             bank_cells(canvas, bank as u32, gpu.banks(), cells);
-            for &cell in cells.iter().filter(|cell| cell.w > 30.0) {
+            for &cell in cells.iter().filter(|cell| cell.w > 30.0).take(LABELS_PER_BANK) {
                 canvas.label("faint", cell, &[&format!("b{bank}")]);
             }
         }
