@@ -76,7 +76,10 @@ const element = await bundle("embed/warp-lens.ts", { format: "esm" });
 await writeFile(join(site, "warplens-embed.js"), element);
 await minifyPageGlue();
 
-const tags = `<link rel="preload" as="fetch" crossorigin href="${engine}">
+// As a file it would be fetched again at each change of address.
+const icon = await readFile(join(web, "icon.svg"), "base64");
+const tags = `<link rel="icon" href="data:image/svg+xml;base64,${icon}">
+    <link rel="preload" as="fetch" crossorigin href="${engine}">
     <link rel="stylesheet" href="${styles}">
     <script defer src="${bridge}"></script>`;
 const page = await readFile(join(site, "index.html"), "utf8");

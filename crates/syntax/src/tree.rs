@@ -74,7 +74,10 @@ pub fn parse(sources: &Sources, options: Options) -> Result<Tree, Diagnostic> {
     let [prelude, defines]: [Rc<[Token]>; 2] =
         [prelude, defines].map(|text| lex(&text, FileId::BUILT_IN, &mut spellings).into());
 
-    let mut pieces = vec![None; options.built_ins.len()];
+    let always = |piece: &BuiltIn| {
+        piece.names.is_empty().then(|| lex(piece.text, FileId::BUILT_IN, &mut spellings).into())
+    };
+    let mut pieces: Vec<_> = options.built_ins.iter().map(always).collect();
     load(options.built_ins, &mut pieces, &mut spellings);
     let output = loop {
         let mut texts = vec![prelude.clone()];
@@ -119,9 +122,7 @@ fn load(all: &[BuiltIn], loaded: &mut [Option<Rc<[Token]>>], spellings: &mut Spe
                 Some(prefix) => spellings.any_starts_with(prefix),
                 None => spellings.find(name).is_some(),
             };
-            if tokens.is_none()
-                && (piece.names.is_empty() || piece.names.split_ascii_whitespace().any(is_used))
-            {
+            if tokens.is_none() && piece.names.split_ascii_whitespace().any(is_used) {
                 *tokens = Some(lex(piece.text, FileId::BUILT_IN, spellings).into());
                 grows = true;
             }

@@ -150,7 +150,7 @@ pub fn formula(
         }
     };
     let is_main = field == app.form().mode().main_field();
-    html! {
+    let line = html! {
         <label class={if is_main { "formula main" } else { "formula" }}>
             {text("span", "affix", before)}
             <span class="typed">
@@ -172,7 +172,9 @@ pub fn formula(
             </span>
             {text("span", "affix", after)}
         </label>
-    }
+    };
+    // At each key, Chrome's autofill studies all the fields of the form. This one has no others.
+    element("form", "alone", vec![line])
 }
 
 fn underlined(value: &str, span: Option<&Span>) -> Html {
