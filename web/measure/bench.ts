@@ -75,8 +75,12 @@ async function keyToPaint(page: Page, field: Locator): Promise<string> {
 }
 
 test("key to paint", async ({ page, playground }) => {
-  await playground.open();
-  console.log(`Key to paint, expression: ${await keyToPaint(page, playground.expression)}`);
+  // The second goes between no conflict and 32 passes, over 31 or 32 lines.
+  for (const expr of ["idx + 1", "idx * 31"]) {
+    await page.goto("about:blank");
+    await playground.open({ expr, arch: "fermi", grid: "2" });
+    console.log(`Key to paint, ${expr}: ${await keyToPaint(page, playground.expression)}`);
+  }
   const kernels = {
     "128 x 128 transpose": { source: transpose, kernel: "transpose", grid: "4,4", block: "32,8", arg: "n=128" },
     "reduction of 4,096": { source: reduction, grid: "16", block: "256" },

@@ -213,7 +213,7 @@ impl Drawing<'_> {
         } else {
             canvas.label(
                 "halo",
-                place.inset(if place.w > 30.0 { 2.0 } else { 0.0 }, 0.0),
+                place.inset(if place.w > 24.0 { 2.0 } else { 0.0 }, 0.0),
                 &spellings,
             );
         }
