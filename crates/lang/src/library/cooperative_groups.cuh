@@ -134,12 +134,13 @@ template <class Group, class F, class... A> void invoke_one(const Group& group, 
 __FUNCTOR(plus, a + b) __FUNCTOR(less, b < a ? b : a) __FUNCTOR(greater, a < b ? b : a)
 __FUNCTOR(bit_and, a & b) __FUNCTOR(bit_or, a | b) __FUNCTOR(bit_xor, a ^ b)
 
-template <class T, class Op> T reduce(coalesced_group group, T x, Op op) { return __fold_lanes(group.__lanes, x, op); }
-template <unsigned Size, class Parent, class T, class Op> T reduce(thread_block_tile<Size, Parent> tile, T x, Op op) {
+// The result's type keeps these from hiding a file's own `reduce(group, shared, value)`.
+template <class T, class Op> auto reduce(coalesced_group group, T x, Op op) -> decltype(T(op(x, x))) { return __fold_lanes(group.__lanes, x, op); }
+template <unsigned Size, class Parent, class T, class Op> auto reduce(thread_block_tile<Size, Parent> tile, T x, Op op) -> decltype(T(op(x, x))) {
   for (int by = Size / 2; by > 0; by /= 2) x = op(x, tile.shfl_xor(x, by));
   return x;
 }
-template <unsigned Size, class T, class Op> T reduce(__wide_tile<Size> tile, T x, Op op) {
+template <unsigned Size, class T, class Op> auto reduce(__wide_tile<Size> tile, T x, Op op) -> decltype(T(op(x, x))) {
   __shared__ T __warp_results[32];
   x = reduce(thread_block_tile<32>(), x, op);
   if (__builtin_lane() == 0) __warp_results[__block_rank() / 32] = x;

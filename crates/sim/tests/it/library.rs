@@ -165,3 +165,18 @@ fn functions_that_were_not_measured() {
     let expected = [-8.0, 6.0, 3.0, 4.0, 5.0, 1.0, 16_777_218.0, -16_777_218.0, 2.0, 1.0];
     assert_eq!(values(&kernel(source, 1, 1).buffer("out", 5, "").run(), "out"), expected);
 }
+
+#[test]
+fn a_files_own_reduce_is_not_hidden_by_the_librarys() {
+    let source = "using namespace cooperative_groups;
+    __device__ int reduce(thread_group group, int* scratch, int value) { return value + 100; }
+    __global__ void k(int* out) {
+        __shared__ int scratch[32];
+        auto tile = tiled_partition<32>(this_thread_block());
+        int own = reduce(tiled_partition(this_thread_block(), 16), scratch, 1);
+        int sum = reduce(tile, (int)threadIdx.x, [](auto a, auto b) { return a + b; });
+        if (threadIdx.x == 0) out[0] = own, out[1] = sum;
+    }";
+    let report = kernel(source, 1, 32).buffer("out", 2, "").run();
+    assert_eq!(values(&report, "out"), [101.0, 496.0]);
+}
