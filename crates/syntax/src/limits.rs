@@ -24,6 +24,8 @@ pub const NESTING: usize = 256;
 pub const TREE_HEIGHT: usize = 512;
 /// Names in one declaration, if its type has more tokens than this too.
 pub const LONG_DECLARATION: usize = 64;
+/// How often a text may be read again in recovering from its errors. After that they swallow more.
+pub const REREADS: usize = 8;
 /// Notes on one text. Further ones are dropped.
 pub const NOTES: usize = 32;
 

@@ -50,13 +50,24 @@ pub(crate) struct Parser<'a> {
     depth: usize,
     /// The deepest level of the tree that the innermost [`Self::nested`] has reached.
     height: usize,
+    /// Tokens that may yet be read again after an error.
+    rereads_left: usize,
 }
 
 impl<'a> Parser<'a> {
     pub fn new(stream: &'a Stream, spellings: &'a Spellings) -> Self {
         let end = stream.tokens.len() - 1;
-        let locals = Locals::default();
-        Self { stream, spellings, position: 0, end, locals, in_angles: false, depth: 0, height: 0 }
+        Self {
+            stream,
+            spellings,
+            position: 0,
+            end,
+            locals: Locals::default(),
+            in_angles: false,
+            depth: 0,
+            height: 0,
+            rereads_left: limits::REREADS * end,
+        }
     }
 
     pub fn whole_expression(&mut self) -> Result<Expr> {

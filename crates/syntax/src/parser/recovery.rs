@@ -1,6 +1,7 @@
 //! Finds the end of what could not be parsed, so that the rest is still read.
 
 use alloc::{boxed::Box, vec::Vec};
+use core::mem::replace;
 
 use warplens_source::Diagnostic;
 
@@ -32,8 +33,17 @@ impl Parser<'_> {
         }
     }
 
+    /// Unclosed brackets inside one another would each have the rest read twice, so going back
+    /// from where the error was met has a budget.
+    fn limit_rereading(&mut self, reached: usize) {
+        match self.rereads_left.checked_sub(reached.saturating_sub(self.position)) {
+            Some(left) => self.rereads_left = left,
+            None => self.position = reached.min(self.end),
+        }
+    }
+
     pub(super) fn skip_statement(&mut self, start: usize) {
-        self.position = start;
+        let reached = replace(&mut self.position, start);
         self.in_angles = false;
         while !self.at_end() {
             let symbol = self.symbol();
@@ -42,14 +52,15 @@ impl Parser<'_> {
                 || symbol == S::OPEN_BRACE
                     && !matches!(self.symbol(), S::SEMICOLON | S::COMMA | S::CLOSE_PAREN);
             if ends && !self.at(S::ELSE) || self.at_fresh_declaration() || self.at(S::GLOBAL) {
-                return;
+                break;
             }
         }
+        self.limit_rereading(reached);
     }
 
     /// Skips the declaration at `start`, and records the error under the names that it may declare.
     pub(super) fn failed_declaration(&mut self, start: usize, error: Box<Diagnostic>) -> Decl {
-        self.position = start;
+        let reached = replace(&mut self.position, start);
         self.in_angles = false;
         let mut names = Vec::new();
         let (mut is_kernel, mut is_function, mut is_type) = (false, false, false);
@@ -92,6 +103,7 @@ impl Parser<'_> {
             }
         }
         self.position = self.position.max(self.end.min(start + 1));
+        self.limit_rereading(reached);
         self.decl(start, DeclKind::Error { names, is_kernel, error })
     }
 }

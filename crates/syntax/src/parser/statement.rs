@@ -6,12 +6,14 @@ use super::{Parser, Place};
 use crate::{
     Result,
     ast::*,
+    limits,
     token::{Kind, Symbol as S},
 };
 
 impl Parser<'_> {
     pub fn body(&mut self, body: &Body) -> Definition {
         (self.position, self.end) = (body.tokens.start, body.tokens.end);
+        self.rereads_left = limits::REREADS * body.tokens.len();
         for &(name, meaning) in &body.scope {
             self.locals.declare(name, meaning);
         }

@@ -62,3 +62,13 @@ fn the_preprocessor_is_bounded() {
     assert!(refusal("#include \"a.cu\"").contains("include depth limit"));
     assert!(refusal(&" ".repeat(limits::SOURCE_BYTES + 1)).contains("source size limit"));
 }
+
+/// Without a budget for recovery, each level would double the work.
+#[test]
+fn unclosed_blocks_inside_one_another_are_read_to_their_end() {
+    for opener in ["x = ({ 1;", "f([&] { g();", "do {", "if (int x = [&] {", "enum e { a = [&] {"] {
+        let text = format!("int first;\n{}", format!("{opener}\n").repeat(60));
+        let printed = print::tree(&parse(&text));
+        assert!(printed.starts_with("first: Int"), "{printed}");
+    }
+}
