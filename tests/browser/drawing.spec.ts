@@ -53,5 +53,5 @@ test("an edit keeps the shapes that it does not change", async ({ page, playgrou
   await playground.open();
   const lane = await page.locator("[data-view=transactions] [data-lane='0']").first().elementHandle();
   await playground.fill("Index expression", "idx + 2");
-  expect(await lane?.evaluate((shape) => shape.isConnected)).toBe(true);
+  expect(await lane.evaluate((shape) => shape.isConnected)).toBe(true);
 });

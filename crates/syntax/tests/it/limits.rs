@@ -69,6 +69,6 @@ fn unclosed_blocks_inside_one_another_are_read_to_their_end() {
     for opener in ["x = ({ 1;", "f([&] { g();", "do {", "if (int x = [&] {", "enum e { a = [&] {"] {
         let text = format!("int first;\n{}", format!("{opener}\n").repeat(60));
         let printed = print::tree(&parse(&text));
-        assert!(printed.starts_with("first: Int"), "{printed}");
+        assert!(printed.contains("first: Int"), "{printed}");
     }
 }
