@@ -125,6 +125,16 @@ test("a picture is saved as SVG and as PNG", async ({ playground }) => {
   expect(png.readUInt32BE(16)).toBe(2 * Number(/ width="(\d+)"/.exec(svg)?.[1]));
 });
 
+test("pictures that are saved at the same moment keep their own names", async ({ page, playground }) => {
+  await playground.open();
+  const names: string[] = [];
+  page.on("download", (download) => names.push(download.suggestedFilename()));
+  const buttons = playground.button(/^Save (transactions|banks) as (SVG|PNG)$/);
+  await buttons.evaluateAll((all: HTMLElement[]) => all.forEach((button) => button.click()));
+  const expected = ["banks.png", "banks.svg", "transactions.png", "transactions.svg"];
+  await expect.poll(() => names.toSorted()).toEqual(expected.map((name) => `warplens-${name}`));
+});
+
 test("Share copies Markdown, and previews the embed as it is chosen", async ({ page, playground, context }) => {
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   await playground.open({ expr: "idx + 1", arch: "cc1.3" });

@@ -1,9 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import { setTimeout as pause } from "node:timers/promises";
 
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 
 import { warplens } from "./programs.ts";
+
+/** Chromium drops, without a word, a frame's downloads past ten in a second (`kBurstDownloadLimit`). */
+const BETWEEN_DOWNLOADS_MS = 150;
 
 /** The page, as a user finds their way around it. */
 export class Playground {
@@ -77,6 +81,7 @@ export class Playground {
 
   /** The file that a button saves. */
   async download(name: string): Promise<Buffer> {
+    await pause(BETWEEN_DOWNLOADS_MS);
     const [download] = await Promise.all([this.page.waitForEvent("download"), this.button(name).click()]);
     return readFileSync(await download.path());
   }

@@ -52,10 +52,10 @@ impl Engine {
                 return None;
             }
             Ask::Open(id, opening) => Answer::Opened(id, opening::open(opening)),
-            Ask::Export { svg, dark } => {
+            Ask::Export { file, svg, dark } => {
                 let theme =
                     if dark { warplens_draw::Theme::Dark } else { warplens_draw::Theme::Light };
-                Answer::Picture(warplens_draw::standalone(&svg, theme))
+                Answer::Picture { file, svg: warplens_draw::standalone(&svg, theme) }
             }
         };
         Some(encode(&answer))

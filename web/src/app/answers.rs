@@ -72,11 +72,11 @@ impl App {
             Answer::Update(update) if update.id >= self.answers.id => self.absorb(*update),
             Answer::Update(_) => {}
             Answer::Opened(id, opened) => self.receive_opened(id, opened),
-            Answer::Picture(svg) if self.exporting.ends_with(".png") => {
-                let saved = bridge::save_png(&self.exporting, &svg);
+            Answer::Picture { file, svg } if file.ends_with(".png") => {
+                let saved = bridge::save_png(&file, &svg);
                 self.after(saved, "The picture could not be saved", |_| Msg::Copied(""));
             }
-            Answer::Picture(svg) => bridge::save_text(&self.exporting, "image/svg+xml", &svg),
+            Answer::Picture { file, svg } => bridge::save_text(&file, "image/svg+xml", &svg),
         }
     }
 

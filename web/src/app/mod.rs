@@ -59,8 +59,6 @@ pub struct App {
     pub drafts: Vec<journal::Entry>,
     pub copied: &'static str,
     pub notice: Option<String>,
-    /// The name of the file that the worker is making of a picture.
-    exporting: String,
     pub lessons: Vec<Lesson>,
     pub player: Option<Player>,
     pub stage: NodeRef,
@@ -104,7 +102,6 @@ impl Component for App {
             drafts: Vec::new(),
             copied: "",
             notice: None,
-            exporting: String::new(),
             lessons: Vec::new(),
             player: None,
             stage: NodeRef::default(),
@@ -213,8 +210,8 @@ impl App {
             Msg::Copied(what) => self.copied = what,
             Msg::Export(view, svg, as_png) => {
                 let ending = if as_png { "png" } else { "svg" };
-                self.exporting = format!("warplens-{}.{ending}", view.name());
-                bridge::ask(&encode(&Ask::Export { svg, dark: self.look.is_dark() }));
+                let file = format!("warplens-{}.{ending}", view.name());
+                bridge::ask(&encode(&Ask::Export { file, svg, dark: self.look.is_dark() }));
             }
             Msg::Notice(notice) => self.notice = notice,
             Msg::ToggleTheme => self.look.toggle_theme(),

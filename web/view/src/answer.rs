@@ -7,7 +7,7 @@ messages! {
     pub enum Answer {
         Update(Box<Update>),
         Opened(u32, Result<Opened, String>),
-        Picture(String),
+        Picture { file: String, svg: String },
     }
 
     #[derive(Default)]

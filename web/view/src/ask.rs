@@ -9,7 +9,7 @@ messages! {
         /// Answered by [`Answer::Opened`](crate::Answer::Opened).
         Open(u32, Opening),
         /// Makes a file of a picture. Answered by [`Answer::Picture`](crate::Answer::Picture).
-        Export { svg: String, dark: bool },
+        Export { file: String, svg: String, dark: bool },
     }
 
     /// All that the page is showing. The worker keeps nothing that a query does not restate, so a
