@@ -19,6 +19,8 @@ pub struct Kernel {
     /// The texts of [`Op::Print`](crate::Op::Print) and [`Op::Trap`](crate::Op::Trap).
     pub strings: Vec<String>,
     pub body: Function,
+    /// How many axes of `threadIdx` and of `blockIdx` it names. A group's rank reads all three.
+    pub named_axes: [u8; 2],
     /// Features in use that older devices lack.
     pub features: Vec<Feature>,
     /// What was assumed in reading the source.

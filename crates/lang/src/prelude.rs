@@ -48,6 +48,16 @@ return to;
 #define offsetof(type, member) ((size_t)&((type*)0)->member)
 ";
 
+const TYPEOF: &str = r"
+template <class T> struct __referent { using type = T; };
+template <class T> struct __referent<T&> { using type = T; };
+template <class T> struct __referent<T&&> { using type = T; };
+template <class T> using __referent_t = typename __referent<T>::type;
+#define __typeof__(...) __referent_t<decltype(__VA_ARGS__)>
+#define __typeof __typeof__
+#define typeof __typeof__
+";
+
 const LIMITS: &str = r"
 #define CHAR_BIT 8
 #define CHAR_MIN (-128)
@@ -64,9 +74,9 @@ const LIMITS: &str = r"
 #define LONG_MIN (-9223372036854775807l - 1)
 #define LONG_MAX 9223372036854775807l
 #define ULONG_MAX 18446744073709551615ul
-#define LLONG_MIN LONG_MIN
-#define LLONG_MAX LONG_MAX
-#define ULLONG_MAX ULONG_MAX
+#define LLONG_MIN (LONG_MIN + 0ll)
+#define LLONG_MAX 9223372036854775807ll
+#define ULLONG_MAX 18446744073709551615ull
 #define SIZE_MAX ULONG_MAX
 #define INT8_MIN SCHAR_MIN
 #define INT8_MAX SCHAR_MAX
@@ -124,6 +134,7 @@ macro_rules! vectors {
 
 pub(crate) const PRELUDE: &[BuiltIn] = &[
     BuiltIn { names: "", text: ALWAYS },
+    BuiltIn { names: "typeof __typeof*", text: TYPEOF },
     BuiltIn { names: "assert", text: ASSERT },
     BuiltIn { names: "memcpy memset offsetof", text: BYTES },
     BuiltIn {

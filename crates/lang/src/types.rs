@@ -42,14 +42,17 @@ impl Type {
     pub const BYTE: Self = Self::number(Scalar::U8);
     pub const INT: Self = Self::number(Scalar::I32);
     pub const UINT: Self = Self::number(Scalar::U32);
-    pub const LONG: Self = Self::number(Scalar::I64);
-    pub const ULONG: Self = Self::number(Scalar::U64);
     pub const FLOAT: Self = Self::number(Scalar::F32);
     pub const DOUBLE: Self = Self::number(Scalar::F64);
     pub const VOID: Self = Self::at(NUMBERS.len());
     pub const NULL: Self = Self::at(NUMBERS.len() + 1);
     pub const FUNCTION: Self = Self::at(NUMBERS.len() + 2);
     pub const TEXTURE: Self = Self::at(NUMBERS.len() + 3);
+    // Each of these has the scalar of a twin: `char`, `long long`, `unsigned long long` and `double`.
+    pub const SIGNED_CHAR: Self = Self::at(NUMBERS.len() + 4);
+    pub const LONG: Self = Self::at(NUMBERS.len() + 5);
+    pub const ULONG: Self = Self::at(NUMBERS.len() + 6);
+    pub const LONG_DOUBLE: Self = Self::at(NUMBERS.len() + 7);
 
     const fn at(index: usize) -> Self {
         Self((index as u32) << QUALIFIER_BITS)
@@ -79,9 +82,17 @@ impl Type {
         Self(self.0 | PACKED >> align.ilog2() & PACKED)
     }
 
+    pub fn unpacked(self) -> Self {
+        Self(self.0 & !PACKED)
+    }
+
     /// The most alignment that an object has, if it lies in a packed struct.
     pub fn packing(self) -> Option<u32> {
         (self.0 & PACKED != 0).then(|| 16 >> (self.0 & PACKED).count_ones())
+    }
+
+    pub fn mutable(self) -> Self {
+        Self(self.0 & !CONST)
     }
 
     pub fn constant(self) -> Self {
@@ -108,14 +119,13 @@ fn bits(qualifiers: Qualifiers) -> u32 {
         | (u32::from(qualifiers.is_restrict) * RESTRICT)
 }
 
-/// `long` is `long long` here, and `char` is `signed char`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
     Number(Scalar),
     Void,
     Null,
-    /// Any function. Its signature is that of the overload that a call chooses.
-    Function,
+    /// With the position of its parameters in [`Types`]. A function's name has none until it is called.
+    Function(Option<u32>),
     /// `cudaTextureObject_t`
     Texture,
     Pointer(Type),
@@ -131,6 +141,7 @@ pub(crate) enum Kind {
         underlying: Scalar,
         /// It has no stated type and no negative value, so a bit-field of it has no sign.
         is_natural: bool,
+        is_scoped: bool,
     },
     Bits(Bits),
 }
@@ -141,6 +152,7 @@ pub(crate) struct Bits {
     pub unit: Scalar,
     pub shift: u8,
     pub count: u8,
+    pub declared: Type,
     /// The type that reading it gives.
     pub value: Type,
 }
@@ -152,18 +164,23 @@ pub(crate) struct Types {
     /// Each with its name, if it is a class or an enum.
     entries: Vec<(Kind, String)>,
     known: HashMap<Kind, Type>,
+    signatures: Vec<Vec<Type>>,
 }
 
 impl Types {
     pub fn new() -> Self {
-        let mut types = Self { entries: Vec::new(), known: HashMap::new() };
+        let mut types = Self { entries: Vec::new(), known: HashMap::new(), signatures: Vec::new() };
         for (scalar, name) in NUMBERS {
             types.named(Kind::Number(scalar), name.into());
         }
         types.named(Kind::Void, "void".into());
         types.named(Kind::Null, "nullptr_t".into());
-        types.named(Kind::Function, "function".into());
+        types.named(Kind::Function(None), "function".into());
         types.named(Kind::Texture, "cudaTextureObject_t".into());
+        types.named(Kind::Number(Scalar::I8), "signed char".into());
+        types.named(Kind::Number(Scalar::I64), "long".into());
+        types.named(Kind::Number(Scalar::U64), "unsigned long".into());
+        types.named(Kind::Number(Scalar::F64), "long double".into());
         types
     }
 
@@ -173,9 +190,15 @@ impl Types {
         Type::at(self.entries.len() - 1)
     }
 
-    pub fn new_enum(&mut self, name: &str, underlying: Scalar, is_natural: bool) -> Type {
+    pub fn new_enum(
+        &mut self,
+        name: &str,
+        underlying: Scalar,
+        is_natural: bool,
+        is_scoped: bool,
+    ) -> Type {
         self.named(
-            Kind::Enum { id: self.entries.len() as u32, underlying, is_natural },
+            Kind::Enum { id: self.entries.len() as u32, underlying, is_natural, is_scoped },
             name.into(),
         )
     }
@@ -199,7 +222,34 @@ impl Types {
     }
 
     pub fn bit_field(&mut self, bits: Bits) -> Type {
-        self.named(Kind::Bits(bits), self.name(bits.value))
+        self.named(Kind::Bits(bits), self.name(bits.declared))
+    }
+
+    pub fn function(&mut self, parameters: Vec<Type>) -> Type {
+        let known = self.signatures.iter().position(|known| *known == parameters);
+        let at = known.unwrap_or(self.signatures.len());
+        if known.is_none() {
+            self.signatures.push(parameters);
+        }
+        let ty = self.intern(Kind::Function(Some(at as u32)));
+        self.christen(ty, "function");
+        ty
+    }
+
+    pub fn is_function(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), Kind::Function(_))
+    }
+
+    /// A function's parameters, if its type states them.
+    pub fn parameters(&self, function: Type) -> Option<&[Type]> {
+        let Kind::Function(Some(at)) = self.kind(function) else { return None };
+        Some(&self.signatures[at as usize])
+    }
+
+    /// Whether they are one type, or one kind of number as `long` and `long long` are.
+    pub fn are_twins(&self, a: Type, b: Type) -> bool {
+        a.plain() == b.plain()
+            || matches!(self.kind(a), Kind::Number(_)) && self.kind(a) == self.kind(b)
     }
 
     pub fn pointer(&mut self, to: Type) -> Type {
@@ -265,8 +315,8 @@ impl Types {
     pub fn decayed(&mut self, ty: Type) -> Type {
         match self.kind(ty) {
             Kind::Array(element, _) => self.pointer(element.qualified_like(ty)),
-            Kind::Function => self.pointer(Type::FUNCTION),
-            Kind::Bits(bits) => bits.value,
+            Kind::Function(_) => self.pointer(ty.plain()),
+            Kind::Bits(bits) => bits.declared,
             _ => ty,
         }
     }
@@ -280,7 +330,7 @@ impl Types {
             Kind::Null | Kind::Texture | Kind::Pointer(_) | Kind::Reference { .. } => {
                 Some(Scalar::Pointer)
             }
-            Kind::Void | Kind::Function | Kind::Array(..) | Kind::Class(_) => None,
+            Kind::Void | Kind::Function(_) | Kind::Array(..) | Kind::Class(_) => None,
         }
     }
 
@@ -342,6 +392,18 @@ pub(crate) fn num(scalar: Scalar) -> Num {
 /// C's integer promotion.
 pub(crate) fn promoted(scalar: Scalar) -> Scalar {
     if scalar.size() < 4 && !scalar.is_float() { Scalar::I32 } else { scalar }
+}
+
+/// The type of arithmetic in `scalar`, which is `long long` only if an operand is.
+pub(crate) fn result_type(scalar: Scalar, operands: &[Type]) -> Type {
+    let is_long_long =
+        |ty: &Type| [Scalar::I64, Scalar::U64].map(Type::number).contains(&ty.plain());
+    match scalar {
+        _ if operands.iter().any(is_long_long) => Type::number(scalar),
+        Scalar::I64 => Type::LONG,
+        Scalar::U64 => Type::ULONG,
+        _ => Type::number(scalar),
+    }
 }
 
 /// C's usual arithmetic conversions. `Scalar` lists the types by rank.

@@ -29,14 +29,9 @@
 #define __volatile volatile
 #define __asm__ asm
 #define __asm asm
-#define __typeof__ decltype
-#define typeof decltype
 #define __alignof__ alignof
 #define __alignof alignof
 #define _Static_assert static_assert
-#define __func__ ""
-#define __FUNCTION__ ""
-#define __PRETTY_FUNCTION__ ""
 #define and &&
 #define or ||
 #define not !

@@ -30,11 +30,21 @@ impl Builder {
             kernel.body.blocks.push(draft.block);
             next = draft.next;
         }
+        let mut is_withdrawn = vec![false; kernel.body.widths.len()];
+        self.withdrawn.drain(..).flatten().for_each(|value| is_withdrawn[value as usize] = true);
         for block in &mut kernel.body.blocks {
             block.exit.edges_mut().for_each(|edge| edge.to = positions[edge.to.0 as usize]);
             // The address of an unused object is followed by the store of its first value.
             let mut drop_store = false;
             block.instructions.retain_mut(|instruction| {
+                if instruction
+                    .results
+                    .iter()
+                    .chain(&instruction.arguments)
+                    .any(|it| is_withdrawn[it.0 as usize])
+                {
+                    return false;
+                }
                 let Op::Address(object) = &mut instruction.op else {
                     return !core::mem::take(&mut drop_store);
                 };

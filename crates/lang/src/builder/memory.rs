@@ -24,6 +24,8 @@ pub(crate) struct Object {
     /// `bytes` are its contents for ever.
     pub is_frozen: bool,
     pub is_used: bool,
+    /// It holds a pointer into itself, so its bytes cannot just move.
+    pub points_at_itself: bool,
     /// A scalar's first value, as long as nothing can have changed it.
     first: Option<First>,
 }
@@ -40,8 +42,20 @@ struct First {
 impl Object {
     pub fn new(name: &str, span: Span, storage: Storage, ty: Type, size: u32, align: u32) -> Self {
         let (name, bytes) = (name.into(), Vec::new());
-        let (is_frozen, is_used, first) = (false, false, None);
-        Self { name, span, storage, ty, size, align, bytes, is_frozen, is_used, first }
+        let (is_frozen, is_used, points_at_itself, first) = (false, false, false, None);
+        Self {
+            name,
+            span,
+            storage,
+            ty,
+            size,
+            align,
+            bytes,
+            is_frozen,
+            is_used,
+            points_at_itself,
+            first,
+        }
     }
 
     pub(super) fn expose(&mut self) {
@@ -143,6 +157,17 @@ impl Builder {
         }
     }
 
+    /// Whether what a pointer leads to can change from here on.
+    pub fn may_change(&self, pointer: Val) -> bool {
+        let object = self.target(pointer).map(|(id, _)| id);
+        match self.state.mode {
+            _ if !self.state.reachable => false,
+            Mode::Emit => object.is_none_or(|id| !self.objects[id.0 as usize].ty.is_const()),
+            Mode::Evaluate => object.is_some_and(|id| self.is_being_evaluated(id)),
+            Mode::Dry => false,
+        }
+    }
+
     /// A scalar variable's value, if it is still the first.
     pub fn first_value(&self, pointer: Val, scalar: Scalar) -> Option<Val> {
         let Val::Address(object, 0) = pointer else { return None };
@@ -162,6 +187,9 @@ impl Builder {
             };
             return parts.iter().map(read).collect();
         }
+        if let Some(values) = self.load_either(pointer, transfer, parts) {
+            return values;
+        }
         let is_register = matches!(pointer, Val::Address(object, 0)
             if self.object(object).storage == Storage::Local
                 && self.object(object).size == u32::from(transfer.bytes));
@@ -174,6 +202,8 @@ impl Builder {
             && self.state.reachable
         {
             self.object(object).forget();
+            self.object(object).points_at_itself |=
+                matches!(parts, [Val::Address(to, _)] if *to == object);
         }
         if self.is_evaluating() && self.evaluate_store(pointer, transfer, parts).is_some() {
             return;

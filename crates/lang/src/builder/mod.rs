@@ -3,11 +3,14 @@
 //! The same calls also serve to evaluate constant expressions and to find the type of an
 //! expression that is not evaluated: see [`Mode`].
 
+mod either;
 mod finish;
 mod flow;
 mod memory;
+mod tentative;
 
 use alloc::{string::String, vec, vec::Vec};
+use core::ops::Range;
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
@@ -17,9 +20,11 @@ use warplens_ir::{
 };
 use warplens_source::{FileId, Span};
 
+use either::Either;
 pub(crate) use flow::Ends;
 use flow::{Draft, ENTRY};
 pub(crate) use memory::{Object, ObjectId, Transfer};
+pub(crate) use tentative::Stretch;
 
 /// What is known of a value while the kernel is built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -84,6 +89,10 @@ pub(crate) struct Builder {
     sites: HashMap<SiteKey, SiteId>,
     /// The addresses of struct members, with the block that took them, as [`Site::member`] has them.
     members: HashMap<Value, (u32, (u8, u8))>,
+    /// Pointers that are one of two.
+    eithers: HashMap<Value, Either>,
+    /// The values of readings that are left out of the kernel unless they are confirmed.
+    withdrawn: Vec<Range<u32>>,
     /// Names the innermost open loop.
     epoch: u32,
     /// The place in the user's text that instructions are attributed to.
@@ -107,6 +116,8 @@ impl Builder {
             objects: Vec::new(),
             sites: HashMap::new(),
             members: HashMap::new(),
+            eithers: HashMap::new(),
+            withdrawn: Vec::new(),
             epoch: 0,
             span: Span::default(),
             instructions: 0,
@@ -256,6 +267,10 @@ impl Builder {
             (Binary::Add, Val::Address(object, offset), Val::Const(more, _)) => {
                 Val::Address(object, offset.wrapping_add(more as i64))
             }
+            (Binary::Add, _, Val::Const(..)) if let Some((condition, arms)) = self.arms(a) => {
+                let arms = arms.map(|arm| self.binary(op, num, arm, b));
+                self.either(condition, arms)
+            }
             _ => self.pure(Op::Binary(op, num), &[a, b], num.width()),
         }
     }
@@ -307,6 +322,16 @@ impl Builder {
 
     /// A special register that is fixed for the thread.
     pub fn special(&mut self, special: Special) -> Val {
+        let [threads, blocks] = &mut self.kernel.named_axes;
+        match special {
+            Special::ThreadIdx(axis) => *threads = (axis + 1).max(*threads),
+            Special::BlockIdx(axis) => *blocks = (axis + 1).max(*blocks),
+            _ => {}
+        }
+        self.unnamed_special(special)
+    }
+
+    pub fn unnamed_special(&mut self, special: Special) -> Val {
         self.pure(Op::Special(special), &[], Width::W32)
     }
 

@@ -139,9 +139,8 @@ impl<'a> Evaluator<'a> {
             _ => self.globals.extend(path.simple().map(|_| (name, cell))),
         }
         let constant = self.spell(path).and_then(|name| self.reparsed(&name));
-        let constant = constant.and_then(|name| {
-            self.oracle.constant(&Expr { span: name.span, kind: ExprKind::Name(name) })
-        });
+        let constant = constant
+            .and_then(|name| self.oracle.constant(&Expr::new(name.span, ExprKind::Name(name))));
         self.cells[cell].value = constant.map_or(Value::UNKNOWN, Value::long);
         cell
     }

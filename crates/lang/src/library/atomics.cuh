@@ -6,7 +6,7 @@ template <class T> struct __atomic { using type = T; static constexpr int add = 
 __ATOMIC_TYPE(int, 11, 11, 11) __ATOMIC_TYPE(unsigned, 11, 11, 11) __ATOMIC_TYPE(long, 12, 12, 35)
 __ATOMIC_TYPE(unsigned long, 12, 12, 35) __ATOMIC_TYPE(unsigned short, 0, 70, 0)
 __ATOMIC_TYPE(float, 20, 11, 0) __ATOMIC_TYPE(double, 60, 0, 0) __ATOMIC_TYPE(__half, 70, 0, 0)
-__ATOMIC_TYPE(__nv_bfloat16, 80, 0, 0)
+__ATOMIC_TYPE(__nv_bfloat16, 80, 0, 0) __ATOMIC_TYPE(long long, 12, 12, 35) __ATOMIC_TYPE(unsigned long long, 12, 12, 35)
 
 #define __OPERAND typename __atomic<T>::type
 #define __ATOMIC(name, op, family, parameters, ...) \

@@ -19,8 +19,8 @@ struct thread_block : thread_group {
   static unsigned size() { return __block_size(); }
   static unsigned num_threads() { return __block_size(); }
   static unsigned thread_rank() { return __block_rank(); }
-  static dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
-  static dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
+  static dim3 thread_index() { return threadIdx; }
+  static dim3 group_index() { return blockIdx; }
   static dim3 group_dim() { return blockDim; }
   static dim3 dim_threads() { return blockDim; }
 };

@@ -2,13 +2,15 @@
 namespace std {
 template <class T> struct numeric_limits {
   static constexpr bool is_signed = T(-1) < T(0), is_integer = true, has_infinity = false;
-  static constexpr int digits = 8 * sizeof(T) - is_signed;
+  static constexpr int digits = T(2) == T(1) ? 1 : 8 * sizeof(T) - is_signed;
   static constexpr T max() { return T(~0ull >> (64 - digits)); }
   static constexpr T min() { return is_signed ? T(-max() - 1) : T(0); }
   static constexpr T lowest() { return min(); }
   static constexpr T epsilon() { return 0; }
   static constexpr T infinity() { return 0; }
 };
+template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
+template <class T> struct numeric_limits<volatile T> : numeric_limits<T> {};
 #define __FLOAT_LIMITS(T, DIGITS, LEAST, MOST) \
   template <> struct numeric_limits<T> { \
     static constexpr bool is_signed = true, is_integer = false, has_infinity = true; \

@@ -32,14 +32,17 @@ __TRANSFORM(remove_const, T) __STRIPS(remove_const, const T)
 __TRANSFORM(remove_volatile, T) __STRIPS(remove_volatile, volatile T)
 __TRANSFORM(remove_reference, T) __STRIPS(remove_reference, T&) __STRIPS(remove_reference, T&&)
 __TRANSFORM(remove_pointer, T) __STRIPS(remove_pointer, T*) __STRIPS(remove_pointer, T* const)
+__STRIPS(remove_pointer, T* volatile) __STRIPS(remove_pointer, T* const volatile)
 __TRANSFORM(remove_cv, remove_const_t<remove_volatile_t<T>>)
 __TRANSFORM(remove_cvref, remove_cv_t<remove_reference_t<T>>)
 template <class T> T __decayed(T);
 __TRANSFORM(decay, decltype(__decayed(declval<T>())))
 template <int Size, class A, class B, class C, class D>
 using __by_size = conditional_t<Size == 1, A, conditional_t<Size == 2, B, conditional_t<Size == 4, C, D>>>;
+__TRANSFORM(make_unsigned, __by_size<sizeof(T), uint8_t, uint16_t, uint32_t, decltype(T() + 0ul)>)
 __TRANSFORM(make_signed, __by_size<sizeof(T), int8_t, int16_t, int32_t, int64_t>)
-__TRANSFORM(make_unsigned, __by_size<sizeof(T), uint8_t, uint16_t, uint32_t, uint64_t>)
+template <> struct make_signed<long long> { using type = long long; };
+template <> struct make_signed<unsigned long long> : make_signed<long long> {};
 template <class A, class B> struct common_type { using type = decay_t<decltype(true ? declval<A>() : declval<B>())>; };
 template <class A, class B> using common_type_t = typename common_type<A, B>::type;
 
@@ -51,11 +54,11 @@ template <class T, class... Any> constexpr bool __is_any = (is_same_v<remove_cv_
   template <class T> constexpr bool name##_v = __VA_ARGS__; \
   template <class T> struct name : bool_constant<name##_v<T>> {};
 __PREDICATE(is_floating_point, __is_any<T, float, double>)
-__PREDICATE(is_unsigned, __is_any<T, bool, uint8_t, uint16_t, uint32_t, uint64_t>)
-__PREDICATE(is_signed, __is_any<T, int8_t, int16_t, int32_t, int64_t, float, double>)
+__PREDICATE(is_unsigned, __is_any<T, bool, uint8_t, uint16_t, uint32_t, uint64_t, unsigned long long>)
+__PREDICATE(is_signed, __is_any<T, char, int8_t, int16_t, int32_t, int64_t, long long, float, double>)
 __PREDICATE(is_arithmetic, is_signed_v<T> || is_unsigned_v<T>)
 __PREDICATE(is_integral, is_arithmetic_v<T> && !is_floating_point_v<T>)
-__PREDICATE(is_pointer, !is_same_v<T, remove_pointer_t<T>>)
+__PREDICATE(is_pointer, !is_same_v<remove_cv_t<T>, remove_pointer_t<remove_cv_t<T>>>)
 __PREDICATE(is_const, !is_same_v<T, remove_const_t<T>>)
 template <class T> struct alignment_of : integral_constant<size_t, alignof(T)> {};
 template <class T> constexpr size_t alignment_of_v = alignof(T);

@@ -1,6 +1,7 @@
 /* swap move forward array pair make_pair clamp bit_cast */
 namespace std {
-template <class T> void swap(T& a, T& b) { T old = a; a = b; b = old; }
+template <class T> void swap(T& a, T& b) { T old = (T&&)a; a = (T&&)b; b = (T&&)old; }
+template <class T, size_t N> void swap(T (&a)[N], T (&b)[N]) { for (size_t i = 0; i < N; i++) swap(a[i], b[i]); }
 template <class T> T&& move(T& x) { return (T&&)x; }
 template <class T, class U> T&& forward(U&& x) { return (T&&)x; }
 template <class T> T clamp(T x, T low, T high) { return x < low ? low : high < x ? high : x; }

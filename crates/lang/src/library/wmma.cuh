@@ -133,7 +133,7 @@ template <class T, class C> void __multiply(unsigned* c, const unsigned* a, cons
   else if constexpr (__same<T, __half>) __MMA32("m16n8k16.row.col.f32.f16.f16.f32");
   else if constexpr (__same<T, __nv_bfloat16>) __MMA32("m16n8k16.row.col.f32.bf16.bf16.f32");
   else if constexpr (__same<T, precision::tf32>) __MMA32("m16n8k8.row.col.f32.tf32.tf32.f32");
-  else if constexpr (__same<T, signed char>) __MMA("m16n8k16.row.col.s32.s8.s8.s32", "{%0, %1, %2, %3}", "{%4, %5}", "{%8}");
+  else if constexpr (__same<T, signed char> || __same<T, char>) __MMA("m16n8k16.row.col.s32.s8.s8.s32", "{%0, %1, %2, %3}", "{%4, %5}", "{%8}");
   else __MMA("m16n8k16.row.col.s32.u8.u8.s32", "{%0, %1, %2, %3}", "{%4, %5}", "{%8}");
 }
 

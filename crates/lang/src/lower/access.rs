@@ -54,6 +54,8 @@ impl<'a> Lowering<'a> {
         storage: Storage,
         span: Span,
     ) -> Result<ObjectId> {
+        let is_wide = storage == Storage::Local && ty.plain() == Type::LONG_DOUBLE;
+        let ty = if is_wide { Type::DOUBLE.qualified_like(ty) } else { ty };
         let Layout { size, align } = self.layout(ty, span)?;
         Ok(self.b.new_object(Object::new(name, span, storage, ty, size, align)))
     }
@@ -61,8 +63,7 @@ impl<'a> Lowering<'a> {
     /// A new local object with no name and no value.
     pub(super) fn temporary(&mut self, ty: Type, span: Span) -> Result<Operand> {
         let object = self.new_object("temporary", ty.plain(), Storage::Local, span)?;
-        let (val, category) = (Val::Address(object, 0), Category::Temporary);
-        Ok(Operand { ty: ty.plain(), val, category, span })
+        Ok(Operand::new(ty.plain(), Val::Address(object, 0), Category::Temporary, span))
     }
 
     /// A new local scalar that starts with a value.
@@ -102,6 +103,9 @@ impl<'a> Lowering<'a> {
     /// Reads a scalar, and turns an array or a function into a pointer. Others stay as they are.
     pub(super) fn load(&mut self, operand: Operand) -> Result<Operand> {
         if operand.is_in_memory() && self.types.scalar(operand.ty).is_some() {
+            if operand.snapshot.is_some() {
+                return Ok(self.as_evaluated(operand));
+            }
             return self.read(operand, CacheOp::Default);
         }
         let decayed = self.types.decayed(operand.ty);

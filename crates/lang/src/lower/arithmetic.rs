@@ -10,7 +10,7 @@ use super::{Lowering, Operand};
 use crate::{
     builder::{Mode, Val},
     error::{Error, Result, error},
-    types::{Type, common, num, promoted},
+    types::{Kind, Type, common, num, promoted, result_type},
 };
 
 enum Operation {
@@ -80,7 +80,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn computed(&mut self, val: Val, scalar: Scalar, span: Span) -> Operand {
+    fn computed(&mut self, val: Val, scalar: Scalar, operands: &[Type], span: Span) -> Operand {
         self.note_precision(scalar, val);
         match scalar {
             _ if self.frame.is_built_in => {}
@@ -89,7 +89,7 @@ impl<'a> Lowering<'a> {
             _ => {}
         }
         Operand::value(
-            Type::number(scalar),
+            result_type(scalar, operands),
             self.convert_scalar(val, working(scalar), scalar),
             span,
         )
@@ -115,6 +115,14 @@ impl<'a> Lowering<'a> {
             Operation::Integral(_) | Operation::Shift(_) if a.is_float() || b.is_float() => {
                 return Err(self.no_operator(op.symbol(), &[left, right], span));
             }
+            Operation::Arithmetic(_) | Operation::Integral(_) | Operation::Shift(_)
+                if self.is_substituting
+                    && [left, right].iter().any(|it| {
+                        matches!(self.types.kind(it.ty), Kind::Enum { is_scoped: true, .. })
+                    }) =>
+            {
+                return Err(self.no_operator(op.symbol(), &[left, right], span));
+            }
             Operation::Shift(_) => promoted(a),
             _ => common(a, b),
         };
@@ -133,7 +141,8 @@ impl<'a> Lowering<'a> {
                     return Err(error(span, "this constant divides by zero"));
                 }
                 let val = self.b.binary(op, num, a, b);
-                self.computed(val, scalar, span)
+                let typed = if matches!(operation, Operation::Shift(_)) { 1 } else { 2 };
+                self.computed(val, scalar, &[left.ty, right.ty][..typed], span)
             }
         })
     }
@@ -158,7 +167,7 @@ impl<'a> Lowering<'a> {
             (BinaryOp::Add, _, (None, Some(_))) if self.types.is_integer(left.ty) => {
                 self.advance(right, left, false, span)
             }
-            (BinaryOp::Subtract, _, (Some(a), Some(b))) if a.plain() == b.plain() => {
+            (BinaryOp::Subtract, _, (Some(a), Some(b))) if self.types.are_twins(a, b) => {
                 let stride = Val::long(self.stride(a, span)?);
                 let bytes = self.b.binary(Binary::Sub, Num::I64, left.val, right.val);
                 Ok(Operand::value(
@@ -221,6 +230,6 @@ impl<'a> Lowering<'a> {
             UnaryOp::Negate => self.b.unary(Unary::Negate, num, val),
             _ => val,
         };
-        Ok(self.computed(val, scalar, span))
+        Ok(self.computed(val, scalar, &[value.ty], span))
     }
 }

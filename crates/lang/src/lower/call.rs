@@ -2,19 +2,23 @@
 
 use alloc::{format, vec, vec::Vec};
 
-use warplens_source::Span;
-use warplens_syntax::ast::{Expr, ExprKind, Path, Segment};
+use warplens_source::{FileId, Span};
+use warplens_syntax::ast::{Expr, ExprKind, Path, Position, Segment};
 
 use super::{
     Category, Lowering, Operand,
-    convert::Allow,
+    convert::{Allow, Fit},
     intrinsics::is_intrinsic,
-    overload::{CallableId, Contest, Overloads},
+    overload::{CallableId, Choice, Contest, Overloads},
     scope::{Entity, ScopeKind},
+    template::Argument,
     unknown::spelling,
-    variable::is_mutable_reference,
+    variable::{is_mutable_reference, is_reference},
 };
-use crate::error::{Result, fail};
+use crate::{
+    error::{Result, fail},
+    types::Type,
+};
 
 impl<'a> Lowering<'a> {
     pub(super) fn call(
@@ -31,11 +35,19 @@ impl<'a> Lowering<'a> {
                 {
                     return self.intrinsic(path.last(), arguments, span);
                 }
+                Some(Entity::Functions(latest))
+                    if callee.is_parenthesised && self.callable(latest).class.is_none() =>
+                {
+                    // Parentheses turn off argument-dependent lookup.
+                    let overloads = self.with_stated(latest, path.last())?;
+                    let arguments = self.arguments_for(Some(latest), arguments)?;
+                    return self.call_best(&overloads, None, &arguments, span);
+                }
                 Some(Entity::Functions(latest)) => {
                     return self.call_named(path, Some(latest), arguments, span);
                 }
                 Some(Entity::Type(ty)) => {
-                    let arguments = self.operands(arguments)?;
+                    let arguments = self.constructor_arguments(ty, arguments, span)?;
                     return self.construct_temporary(ty, &arguments, span);
                 }
                 Some(Entity::Template(_)) => {
@@ -107,16 +119,17 @@ impl<'a> Lowering<'a> {
             self.overloads(latest).iter().any(|&id| self.callable(id).class.is_some())
         });
         let object = if is_method { self.this(span).ok() } else { None };
-        let mut sets = Vec::from_iter(found);
+        let mut sets = Vec::from_iter(found.map(|latest| (latest, path.position)));
         if path.segments.len() == 1 && !path.global && !is_method {
-            self.add_associated(name, &arguments, &mut sets);
+            self.add_associated(name, &arguments, path.position, &mut sets);
         }
         if sets.is_empty() {
             return Err(self.unknown(path));
         }
         let mut contest = Contest::default();
-        for latest in sets {
+        for (latest, at) in sets {
             let overloads = self.with_stated(latest, path.last())?;
+            contest.at = Some(at);
             self.compete(&mut contest, &overloads, object, &arguments, Allow::Implicit);
         }
         let choice = self.winner(contest, &spelling(path), &arguments, span)?;
@@ -127,8 +140,15 @@ impl<'a> Lowering<'a> {
         self.callables.iter().any(|callable| callable.name == &*path.last().name)
     }
 
-    /// Adds the functions that are declared beside the classes of the arguments.
-    fn add_associated(&mut self, name: &'a str, arguments: &[Operand], sets: &mut Vec<CallableId>) {
+    /// Adds the functions that are declared beside the classes of the arguments. Each set has the
+    /// position up to which it is seen, and a template sees all of these.
+    fn add_associated(
+        &mut self,
+        name: &'a str,
+        arguments: &[Operand],
+        at: Position,
+        sets: &mut Vec<(CallableId, Position)>,
+    ) {
         let mut types: Vec<_> =
             arguments.iter().map(|it| self.types.pointee(it.ty).unwrap_or(it.ty)).collect();
         let mut next = 0;
@@ -146,6 +166,13 @@ impl<'a> Lowering<'a> {
                         types.push(field.ty);
                     }
                 }
+                for argument in self.class(class).instance.iter().flat_map(|(_, all)| all) {
+                    if let Argument::Type(ty) = argument
+                        && !types.contains(ty)
+                    {
+                        types.push(*ty);
+                    }
+                }
             }
             while let Some(scope) =
                 home.filter(|&it| self.scope_at(it).kind != ScopeKind::Namespace)
@@ -153,7 +180,12 @@ impl<'a> Lowering<'a> {
                 home = self.scope_at(scope).parent;
             }
             for scope in scopes.into_iter().chain(home) {
-                sets.extend(self.own_functions(scope, name).filter(|it| !sets.contains(it)));
+                let Some(latest) = self.own_functions(scope, name) else { continue };
+                let at = if self.outside_templates().is_some() { Position::END } else { at };
+                match sets.iter_mut().find(|(known, _)| *known == latest) {
+                    Some((_, known_at)) => *known_at = at,
+                    None => sets.push((latest, at)),
+                }
             }
         }
     }
@@ -188,7 +220,30 @@ impl<'a> Lowering<'a> {
         self.call_best(&Overloads { latest, stated: None }, Some(target), &arguments, span)
     }
 
-    /// An argument such as `c ? a : b` stays an lvalue if some overload could change it.
+    /// Whether some overload could change the argument, or all of the user's refer to it.
+    fn takes_object(&self, latest: CallableId, at: usize) -> bool {
+        let mut all_refer = true;
+        for callable in self.overloads(latest).into_iter().map(|id| self.callable(id)) {
+            let Some(parameter) = callable.signature.parameters.get(at) else { continue };
+            if is_mutable_reference(&parameter.ty) {
+                return true;
+            }
+            all_refer &= is_reference(&parameter.ty) && callable.span.file != FileId::BUILT_IN;
+        }
+        all_refer
+    }
+
+    pub(super) fn constructor_arguments(
+        &mut self,
+        ty: Type,
+        exprs: &'a [Expr],
+        span: Span,
+    ) -> Result<Vec<Operand>> {
+        let constructors = self.constructors(ty, span);
+        self.arguments_for(constructors.map(|it| it.latest), exprs)
+    }
+
+    /// An argument such as `c ? a : b` stays an lvalue if the callee takes the object itself.
     pub(super) fn arguments_for(
         &mut self,
         callee: Option<CallableId>,
@@ -196,19 +251,11 @@ impl<'a> Lowering<'a> {
     ) -> Result<Vec<Operand>> {
         let mut operands = Vec::with_capacity(exprs.len());
         for (at, expr) in exprs.iter().enumerate() {
-            let changes_it = |id: &CallableId| {
-                self.callable(*id)
-                    .signature
-                    .parameters
-                    .get(at)
-                    .is_some_and(|it| is_mutable_reference(&it.ty))
-            };
-            let is_target = matches!(
+            let is_choice = matches!(
                 expr.kind,
                 ExprKind::Conditional(..) | ExprKind::Assign(..) | ExprKind::Unary(..)
-            ) && callee
-                .is_some_and(|latest| self.overloads(latest).iter().any(changes_it));
-            if is_target {
+            );
+            if is_choice && callee.is_some_and(|latest| self.takes_object(latest, at)) {
                 operands.push(self.lvalue(expr)?);
             } else {
                 self.add_operands(expr, &mut operands)?;
@@ -250,15 +297,20 @@ impl<'a> Lowering<'a> {
             if !matches!(self.scope_at(at).kind, ScopeKind::Class(_))
                 && let Some(Entity::Functions(latest)) = self.find_in(at, name)
             {
-                sets.push(latest);
+                sets.push((latest, self.frame.position));
             }
             scope = self.scope_at(at).parent;
         }
-        self.add_associated(name, operands, &mut sets);
-        for latest in sets {
+        self.add_associated(name, operands, self.frame.position, &mut sets);
+        for (latest, at) in sets {
+            contest.at = Some(at);
             self.compete(&mut contest, &Overloads { latest, stated: None }, None, operands, allow);
         }
-        let Some(choice) = contest.best else { return Ok(None) };
+        // Enums have operators of their own to fall back on.
+        let is_valid = |choice: &Choice| choice.ranks.iter().all(|rank| rank.fit < Fit::Strained);
+        let Some(choice) = contest.best.filter(|it| has_class || is_valid(it)) else {
+            return Ok(None);
+        };
         match self.callable(choice.id).class {
             Some(_) => self.invoke(&choice, Some(first), others, span).map(Some),
             None => self.invoke(&choice, None, operands, span).map(Some),

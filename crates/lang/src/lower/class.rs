@@ -1,10 +1,9 @@
-//! Structs, classes and unions: their members and their layout.
+//! Structs, classes and unions: their members.
 
 use alloc::{format, string::String, vec::Vec};
 
-use warplens_ir::Scalar;
 use warplens_source::Span;
-use warplens_syntax::ast::{self, Decl, DeclKind, FunctionKind, Initializer, TypeKind};
+use warplens_syntax::ast::{self, FunctionKind, Initializer, Position};
 
 use super::{
     Category, Lowering, Operand, address_of,
@@ -13,8 +12,8 @@ use super::{
     template::Argument,
 };
 use crate::{
-    error::{Result, fail, unsupported},
-    types::{Bits, ClassId, Kind, Type},
+    error::{Result, fail},
+    types::{ClassId, Kind, Type},
 };
 
 /// What these are bound as. No identifier looks like them.
@@ -43,8 +42,14 @@ pub(super) struct Class<'a> {
     /// Bases first.
     pub fields: Vec<Field<'a>>,
     pub is_union: bool,
-    /// As a base it takes no room.
-    is_empty: bool,
+    /// The bytes that it takes as a base, which may lend its padding. None if it is empty.
+    pub size_as_base: u32,
+    /// It is not C++03's plain old data, so what derives from it may use its padding.
+    pub lends_padding: bool,
+    /// Something that derives from it does.
+    pub has_lent_padding: bool,
+    /// It is a lambda that changes its captures, or whose captures have copy constructors.
+    pub has_state: bool,
     /// Whether it or a part of it has code to run when it is made, copied, assigned or ended.
     pub constructs: bool,
     pub copies: bool,
@@ -67,14 +72,15 @@ pub(super) struct Field<'a> {
     pub name: &'a str,
     pub ty: Type,
     pub offset: u32,
+    pub align: u32,
     pub is_base: bool,
+    pub is_mutable: bool,
     pub default: Option<&'a Initializer>,
 }
 
-fn data_member(decl: &Decl) -> Option<&ast::Variable> {
-    match &decl.kind {
-        DeclKind::Variable(variable) if !variable.specifiers.is_static => Some(variable),
-        _ => None,
+impl Field<'_> {
+    pub fn base(ty: Type) -> Self {
+        Self { name: "", ty, offset: 0, align: 1, is_base: true, is_mutable: false, default: None }
     }
 }
 
@@ -95,7 +101,10 @@ impl<'a> Lowering<'a> {
             stage: Stage::Named,
             fields: Vec::new(),
             is_union: false,
-            is_empty: true,
+            size_as_base: 0,
+            lends_padding: false,
+            has_lent_padding: false,
+            has_state: false,
             constructs: false,
             copies: false,
             assigns: false,
@@ -150,18 +159,19 @@ impl<'a> Lowering<'a> {
                     return Err(self.mismatch(base.span, "a base must be a class", ty));
                 };
                 let inherited = self.members(base_class, base.span)?;
-                self.scope_at(scope).imports.push(inherited);
-                let base = Field { name: "", ty, offset: 0, is_base: true, default: None };
-                self.class(class).fields.push(base);
+                let since =
+                    if self.is_dependent(base, ty) { Position::END } else { Position::START };
+                self.scope_at(scope).imports.push((inherited, since));
+                self.class(class).fields.push(Field::base(ty));
             }
         }
         for member in members {
-            match data_member(member) {
+            match member.field() {
                 Some(field) if field.name.last().name.is_empty() => {
                     let ty = self.resolve(&field.ty)?;
                     if let Some(anonymous) = self.types.class(ty) {
                         let inner = self.members(anonymous, member.span)?;
-                        self.scope_at(scope).imports.push(inner);
+                        self.scope_at(scope).imports.push((inner, Position::START));
                     }
                 }
                 Some(field) => self.bind(&field.name.last().name, Entity::Field(class)),
@@ -171,137 +181,14 @@ impl<'a> Lowering<'a> {
         members.iter().try_for_each(|member| self.check_assertion(member))
     }
 
-    pub(super) fn lay_out(&mut self, class: ClassId, span: Span) -> Result<Layout> {
-        let scope = self.members(class, span)?;
-        let stage = self.class(class).stage;
-        match stage {
-            Stage::Complete(layout) => return Ok(layout),
-            Stage::LayingOut => return fail(span, "a struct cannot contain itself"),
-            _ => self.class(class).stage = Stage::LayingOut,
-        }
-        let result = self.nested(span, |this| this.within(scope, |this| this.place_fields(class)));
-        self.class(class).stage = result.as_ref().map_or(stage, |&layout| Stage::Complete(layout));
-        result
-    }
-
-    fn place_fields(&mut self, class: ClassId) -> Result<Layout> {
-        let Some(record) = self.class(class).syntax else {
-            return Ok(Layout { size: 1, align: 1 });
-        };
-        let bases = self.class(class).fields.iter().filter(|field| field.is_base);
-        let mut parts: Vec<_> = bases.map(|&base| (base, record.span, None)).collect();
-        for member in record.members.iter().flatten() {
-            if let Some(field) = data_member(member) {
-                let (name, default) = (&*field.name.last().name, field.initializer.as_ref());
-                let ty = self.resolve(&field.ty)?;
-                parts.push((
-                    Field { name, ty, offset: 0, is_base: false, default },
-                    member.span,
-                    Some(field),
-                ));
-            } else {
-                self.note_special_member(class, member)?;
-            }
-        }
-
-        let (mut bits, mut align, mut fields) = (0u64, 1, Vec::new());
-        for (mut field, span, syntax) in parts {
-            let start = if record.is_union { 0 } else { bits };
-            let natural = self.layout(field.ty, span)?;
-            let is_packed = syntax.is_some_and(|it| it.specifiers.is_packed);
-            let packing = if is_packed { Some(1) } else { record.packing };
-            if let Some(most) = packing.filter(|&most| most < natural.align) {
-                field.ty = field.ty.packed(most.max(1));
-            }
-            let layout = self.layout(field.ty, span)?;
-            let stated = syntax.map_or(&[][..], |it| &it.specifiers.alignments);
-            let field_align = self.alignment(layout.align, stated)?;
-            if let Some(count) = syntax.and_then(|it| it.bits.as_ref()) {
-                bits = bits.max(self.place_bits(&mut field, start, count)?);
-                if field.name.is_empty() {
-                    continue;
-                }
-            } else if !(field.is_base && self.class_is(field.ty, span, |base| base.is_empty)?) {
-                let offset = start.div_ceil(8).next_multiple_of(field_align.into());
-                field.offset = self.checked_size(offset, span)?;
-                bits = bits.max((offset + u64::from(layout.size)) * 8);
-            }
-            align = align.max(field_align);
-            fields.push(field);
-            self.inherit_duties(class, field);
-        }
-        (self.class(class).fields, self.class(class).is_empty) = (fields, bits == 0);
-        let align = self.alignment(align, &record.alignments)?;
-        let size = bits.div_ceil(8).max(1).next_multiple_of(align.into());
-        Ok(Layout { size: self.checked_size(size, record.span)?, align })
-    }
-
-    /// Puts a bit-field at or after the bit `start`, and gives the bit after it.
-    fn place_bits(&mut self, field: &mut Field, start: u64, count: &'a ast::Expr) -> Result<u64> {
-        let Some(unit) = self.types.integer(field.ty) else {
-            return Err(self.mismatch(count.span, "a bit-field needs an integer", field.ty));
-        };
-        if field.ty.packing().is_some() {
-            return Err(unsupported(count.span, "a bit-field in a packed struct"));
-        }
-        let (span, room) = (count.span, u64::from(unit.size()) * 8);
-        let count = self.constant_integer(count)? as u64;
-        if count > room || count == 0 && !field.name.is_empty() {
-            return fail(span, format!("this bit-field must have from 1 to {room} bits"));
-        }
-        let fits = count > 0 && start % room + count <= room;
-        let start = if fits { start } else { start.next_multiple_of(room) };
-        let (unit, value) = match (self.types.kind(field.ty), count) {
-            (Kind::Enum { is_natural: true, .. }, _) if room == 32 => {
-                (Scalar::U32, field.ty.plain())
-            }
-            (Kind::Enum { .. }, _) | (_, 33..) => (unit, field.ty.plain()),
-            (_, 32) if matches!(unit, Scalar::U32 | Scalar::U64) => (unit, Type::UINT),
-            _ => (unit, Type::INT),
-        };
-        let bits = Bits { unit, shift: (start % room) as u8, count: count as u8, value };
-        field.ty = self.types.bit_field(bits).qualified_like(field.ty);
-        field.offset = self.checked_size(start / room * room / 8, span)?;
-        Ok(start + count)
-    }
-
-    fn note_special_member(&mut self, class: ClassId, member: &'a Decl) -> Result<()> {
-        let function = match &member.kind {
-            DeclKind::Function(function) => function,
-            // It may have been a field, and then every offset after it would be wrong.
-            DeclKind::Error { error, .. } => return Err(error.clone()),
-            _ => return Ok(()),
-        };
-        if function.specifiers.is_virtual {
-            return Err(unsupported(member.span, "a virtual function"));
-        }
-        let takes_reference = function.signature.parameters.first().is_some_and(|first| {
-            matches!(first.ty.kind, TypeKind::Reference(_) | TypeKind::RvalueReference(_))
-        });
-        let class = self.class(class);
-        match function.kind {
-            _ if function.is_defaulted => {}
-            FunctionKind::Constructor => {
-                class.constructs = true;
-                class.copies |= takes_reference && member.template.is_none();
-            }
-            FunctionKind::Destructor => class.destroys = true,
-            _ => class.assigns |= &*function.name.last().name == "operator=",
-        }
-        Ok(())
-    }
-
-    fn inherit_duties(&mut self, class: ClassId, field: Field) {
-        self.class(class).constructs |= field.default.is_some();
-        let Some(part) = self.types.class(self.types.innermost(field.ty)) else { return };
-        let Class { constructs, copies, assigns, destroys, .. } = *self.class(part);
-        let class = self.class(class);
-        if !class.is_union {
-            class.constructs |= constructs;
-            class.copies |= copies;
-            class.assigns |= assigns;
-            class.destroys |= destroys;
-        }
+    /// Whether a base needs the parameters of a template. Unqualified names do not look there.
+    fn is_dependent(&mut self, base: &'a ast::Type, ty: Type) -> bool {
+        let Some(outside) = self.outside_templates() else { return false };
+        // Names that are unknown out there are no constants to ask for.
+        let was_indexing = core::mem::replace(&mut self.is_indexing, true);
+        let resolved = self.within(outside, |this| this.resolve(base));
+        self.is_indexing = was_indexing;
+        resolved.ok() != Some(ty)
     }
 
     /// Whether a class, or the class that an array holds, passes a test once it is laid out.
@@ -352,12 +239,14 @@ impl<'a> Lowering<'a> {
             category => category,
         };
         let val = self.b.offset(object.val, offset.into());
-        Operand { ty: ty.qualified_like(object.ty), val, category, ..object }
+        Operand::new(ty.qualified_like(object.ty), val, category, object.span)
     }
 
     /// A field, or what it refers to.
     pub(super) fn field(&mut self, object: Operand, field: Field) -> Result<Operand> {
-        let member = self.subobject(object, field.ty, field.offset);
+        let holder =
+            if field.is_mutable { Operand { ty: object.ty.mutable(), ..object } } else { object };
+        let member = self.subobject(holder, field.ty, field.offset);
         let align = self.layout(object.ty, object.span)?.align;
         self.b.note_member(member.val, align, field.offset);
         match self.types.referent(field.ty) {

@@ -1,15 +1,14 @@
 //! Implicit conversions, how good each is, and casts.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{format, string::String, vec, vec::Vec};
 
 use warplens_ir::Scalar;
 use warplens_source::Span;
-use warplens_syntax::ast::CastKind;
+use warplens_syntax::ast::{CastKind, TypeKind};
 
 use super::{
-    Category, Lowering, Operand,
+    Category, Lowering, Operand, Origin,
     overload::{Choice, Overloads},
-    scope::Entity,
 };
 use crate::{
     builder::Val,
@@ -31,13 +30,22 @@ pub(super) enum Fit {
     UserDefined = 8,
     UserDefinedAndConverted,
     Ellipsis = 32,
+    /// The function is declared after the call, or the library blurred a type. As with the next,
+    /// it is taken only if nothing else fits.
+    Strained = 1024,
+    /// C++ does not allow it.
+    Invalid,
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Rank {
     pub fit: Fit,
-    /// For a reference, how much it adds to what it binds. It only counts against another.
+    /// For a reference or a pointer, how much it adds to what it binds. It only counts against another.
     pub binding: Option<u8>,
+}
+
+impl Rank {
+    pub const STRAINED: Self = Self { fit: Fit::Strained, binding: None };
 }
 
 /// Which conversions that the user defined may take part.
@@ -54,7 +62,7 @@ fn number_fit(from: Scalar, to: Scalar) -> Fit {
             Fit::UserDefined
         }
         _ if from.is_half() || to.is_half() => Fit::UserDefinedAndConverted,
-        // An enum to the type under it.
+        // An enum to the type under it, or `long` to `long long`.
         _ if from == to => Fit::Qualified,
         _ if promoted(from) == to => Fit::Promoted,
         (Scalar::F32, Scalar::F64) => Fit::Promoted,
@@ -63,7 +71,7 @@ fn number_fit(from: Scalar, to: Scalar) -> Fit {
     }
 }
 
-fn keeps_qualifiers(from: Type, to: Type) -> bool {
+pub(super) fn keeps_qualifiers(from: Type, to: Type) -> bool {
     (to.is_const() || !from.is_const()) && (to.is_volatile() || !from.is_volatile())
 }
 
@@ -94,7 +102,7 @@ impl<'a> Lowering<'a> {
         while let (Some(inner_a), Some(inner_b)) = (self.types.pointee(a), self.types.pointee(b)) {
             (a, b) = (inner_a, inner_b);
         }
-        a.plain() == b.plain()
+        self.types.are_twins(a, b) || self.types.is_function(a) && self.types.is_function(b)
     }
 
     /// Where a reference to `to` would point into the operand, if it can bind without a copy.
@@ -103,6 +111,8 @@ impl<'a> Lowering<'a> {
             _ if !operand.is_in_memory() => None,
             // A `const` reference gets an aligned copy.
             _ if operand.ty.packing() != to.packing() && to.is_const() => None,
+            _ if !to.is_const() && self.types.are_twins(operand.ty, to) => Some(0),
+            _ if self.types.is_function(operand.ty) && self.types.is_function(to) => Some(0),
             (Some((a, _)), Some((b, 0))) if a.plain() == b.plain() => Some(0),
             _ => self.offset_of_part(operand.ty, to, operand.span),
         }
@@ -110,9 +120,19 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn rank(&mut self, operand: Operand, to: Type, allow: Allow) -> Option<Rank> {
         let Kind::Reference { to, rvalue } = self.types.kind(to) else {
-            return self.fit(operand, to, allow).map(|fit| Rank { fit, binding: None });
+            let fit = self.fit(operand, to, allow)?;
+            let pointee = self.types.pointee(to).filter(|_| fit != Fit::Exact);
+            let binding = pointee.map(|to| u8::from(to.is_const()) + u8::from(to.is_volatile()));
+            return Some(Rank { fit, binding });
         };
         let is_direct = self.direct_binding(operand, to).is_some();
+        if !is_direct
+            && !rvalue
+            && allow != Allow::Standard
+            && self.converts_to_reference(operand, to)
+        {
+            return Some(Rank { fit: Fit::UserDefined, binding: None });
+        }
         let is_lvalue = is_direct && operand.category == Category::Place;
         let may_bind = if is_lvalue { !rvalue } else { rvalue || to.is_const() };
         if !may_bind || is_direct && !keeps_qualifiers(operand.ty, to) {
@@ -127,6 +147,16 @@ impl<'a> Lowering<'a> {
         Some(Rank { fit, binding: Some(adds + 2 * u8::from(!is_lvalue && !rvalue)) })
     }
 
+    /// Whether the operand has an `operator T&()` that such a reference binds to.
+    fn converts_to_reference(&mut self, operand: Operand, to: Type) -> bool {
+        let Some((choice, Fit::Exact)) =
+            self.conversion_function(operand, Some(to), Allow::Implicit)
+        else {
+            return false;
+        };
+        matches!(&self.callable(choice.id).signature.result.kind, TypeKind::Reference(it) if to.is_const() || !it.qualifiers.is_const)
+    }
+
     fn fit(&mut self, operand: Operand, to: Type, allow: Allow) -> Option<Fit> {
         if operand.category == Category::List {
             return self.nested(operand.span, |this| Ok(this.list_fit(operand, to))).ok()?;
@@ -134,10 +164,19 @@ impl<'a> Lowering<'a> {
         let [from, to] = [operand.ty, to].map(|ty| self.types.decayed(ty).plain());
         match (self.types.kind(from), self.types.kind(to)) {
             _ if from == to => Some(Fit::Exact),
+            (Kind::Enum { is_scoped: true, .. }, Kind::Number(_)) => Some(Fit::Invalid),
             (Kind::Number(from), Kind::Number(to))
             | (Kind::Enum { underlying: from, .. }, Kind::Number(to)) => Some(number_fit(from, to)),
-            (_, Kind::Pointer(_) | Kind::Texture) if self.is_null(operand) => Some(Fit::Narrowed),
+            (_, Kind::Pointer(_) | Kind::Texture) if self.is_null(operand) => {
+                let is_literal = from == Type::NULL || operand.origin == Origin::Literal;
+                Some(if is_literal { Fit::Narrowed } else { Fit::Invalid })
+            }
+            // `NULL` is an integer too.
+            (Kind::Null, Kind::Number(_)) => Some(Fit::Invalid),
             (Kind::Pointer(_) | Kind::Texture, Kind::Number(Scalar::Bool)) => Some(Fit::Tested),
+            (Kind::Pointer(Type::FUNCTION), Kind::Pointer(to)) if self.types.is_function(to) => {
+                Some(if self.has_signature(operand, to) { Fit::Exact } else { Fit::Invalid })
+            }
             (Kind::Pointer(from), Kind::Pointer(to)) if keeps_qualifiers(from, to) => {
                 if self.is_similar(from, to) {
                     Some(Fit::Qualified)
@@ -147,8 +186,10 @@ impl<'a> Lowering<'a> {
                     self.offset_of_part(from, to, operand.span).map(|_| Fit::Widened)
                 }
             }
-            (Kind::Class(_), Kind::Pointer(Type::FUNCTION)) => {
-                self.closure_call(from).map(|_| Fit::UserDefined)
+            (Kind::Class(_), Kind::Pointer(to))
+                if self.types.is_function(to) && self.closure_call(from).is_some() =>
+            {
+                Some(Fit::UserDefined)
             }
             _ if self.offset_of_part(from, to, operand.span).is_some() => Some(Fit::Widened),
             _ if allow == Allow::Standard => None,
@@ -180,9 +221,18 @@ impl<'a> Lowering<'a> {
         allow: Allow,
     ) -> Option<(Choice, Fit)> {
         let scope = self.members(self.types.class(object.ty)?, object.span).ok()?;
-        let Entity::Functions(latest) = self.find_in(scope, "operator")? else { return None };
+        self.find_in(scope, "operator")?;
+        // They share one name here, but a class's own do not hide those of its bases.
+        let (mut scopes, mut functions) = (vec![scope], Vec::new());
+        while let Some(scope) = scopes.pop().filter(|_| !self.is_spent()) {
+            self.charge(1);
+            functions.extend(
+                self.own_functions(scope, "operator").iter().flat_map(|&it| self.overloads(it)),
+            );
+            scopes.extend(self.scope_at(scope).imports.iter().map(|&(base, _)| base));
+        }
         let mut best: Option<(Choice, Fit)> = None;
-        for id in self.overloads(latest) {
+        for id in functions {
             let callable = self.callable(id);
             if callable.is_explicit() && allow != Allow::Explicit {
                 continue;
@@ -237,6 +287,7 @@ impl<'a> Lowering<'a> {
         if let Some(referent) = self.types.referent(to) {
             return self.bind_reference(operand, to, referent);
         }
+        let operand = self.as_evaluated(operand);
         if self.types.scalar(to).is_none() {
             return self.nested(operand.span, |this| this.convert_to_object(operand, to));
         }
@@ -277,6 +328,9 @@ impl<'a> Lowering<'a> {
         }
         let address = match self.direct_binding(operand, to) {
             Some(offset) => self.b.offset(operand.val, offset.into()),
+            None if self.converts_to_reference(operand, to) => {
+                self.user_converted(operand, Some(to), Allow::Implicit)?.val
+            }
             None => {
                 let converted = self.convert(operand, to)?;
                 self.in_memory(converted)?.val
@@ -348,8 +402,9 @@ impl<'a> Lowering<'a> {
                 _ => self.move_to_related(operand, operand.ty, referent),
             };
             let category = if rvalue { Category::Expiring } else { Category::Place };
-            return Ok(Operand { ty: referent, val, category, span });
+            return Ok(Operand::new(referent, val, category, span));
         }
+        let operand = self.as_evaluated(operand);
         if self.types.scalar(to).is_none() {
             return self.construct_temporary(to, &[operand], span);
         }

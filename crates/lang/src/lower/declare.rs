@@ -4,13 +4,13 @@ use alloc::{format, vec, vec::Vec};
 
 use warplens_ir::{Num, Scalar, Special};
 use warplens_source::{FileId, Span};
-use warplens_syntax::ast::{self, Decl, DeclKind, Path, TypeKind};
+use warplens_syntax::ast::{self, Decl, DeclKind, Path, Position, TypeKind};
 
 use super::{
     Lowering, Operand, address_of,
     class::{CONSTRUCTOR, bound_name},
     overload::Callable,
-    scope::{Entity, ScopeId, ScopeKind},
+    scope::{Entity, ScopeId, ScopeKind, declared_at},
     template::Argument,
 };
 use crate::{
@@ -101,22 +101,22 @@ impl<'a> Lowering<'a> {
                     Some(Entity::Namespace(scope)) => scope,
                     _ => self.new_scope(self.scope, ScopeKind::Namespace),
                 };
-                self.bind(name, Entity::Namespace(scope));
+                self.bind_declared(decl, name, Entity::Namespace(scope));
                 self.within(scope, |this| members.iter().for_each(|member| this.declare(member)));
             }
             DeclKind::NamespaceAlias(name, path) => {
                 if let Ok(Some(namespace)) = self.find_path(path) {
-                    self.bind(name, namespace);
+                    self.bind_declared(decl, name, namespace);
                 }
             }
             DeclKind::UsingNamespace(path) => {
                 if let Ok(Some(Entity::Namespace(used))) = self.find_path(path)
-                    && !self.scope_at(self.scope).imports.contains(&used)
+                    && !self.scope_at(self.scope).imports.iter().any(|&(it, _)| it == used)
                 {
-                    self.scope_at(self.scope).imports.push(used);
+                    self.scope_at(self.scope).imports.push((used, declared_at(decl)));
                 }
             }
-            DeclKind::Using(path) => self.declare_using(path),
+            DeclKind::Using(path) => self.declare_using(decl, path),
             DeclKind::Error { names, error, .. } => {
                 for name in names {
                     if self.find(name).is_none() {
@@ -131,7 +131,7 @@ impl<'a> Lowering<'a> {
 
     fn defer(&mut self, decl: &'a Decl, name: &'a str) {
         self.pending.push(Pending { decl, name, scope: self.scope, progress: Progress::Waiting });
-        self.bind(name, Entity::Pending(self.pending.len() as u32 - 1));
+        self.bind_declared(decl, name, Entity::Pending(self.pending.len() as u32 - 1));
     }
 
     fn declare_record(&mut self, decl: &'a Decl, record: &'a ast::Record) {
@@ -154,18 +154,24 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn declare_using(&mut self, path: &'a Path) {
+    fn declare_using(&mut self, decl: &Decl, path: &'a Path) {
         let name = &*path.last().name;
         let inherits = matches!(&path.segments[..], [.., class, last] if class.name == last.name)
             && matches!(self.scope_at(self.scope).kind, ScopeKind::Class(_));
         let name = if inherits { CONSTRUCTOR } else { name };
         let Ok(Some(scope)) = self.qualifier(path) else { return };
-        match (self.find_in(scope, name), self.own(self.scope, name)) {
+        let mut used = self.find_in(scope, name);
+        if let (Some(Entity::Functions(latest)), ScopeKind::Namespace) =
+            (&mut used, self.scope_at(self.scope).kind)
+        {
+            *latest = self.redeclared(*latest, declared_at(decl));
+        }
+        match (used, self.own(self.scope, name)) {
             (Some(Entity::Functions(used)), Some(Entity::Functions(own))) => {
                 let merged = self.merge_overloads(Some(own), used);
                 self.bind(name, Entity::Functions(merged));
             }
-            (Some(entity), _) => self.bind(name, entity),
+            (Some(entity), _) => self.bind_declared(decl, name, entity),
             (None, _) => {}
         }
     }
@@ -176,7 +182,13 @@ impl<'a> Lowering<'a> {
             _ => None,
         };
         let is_method = !function.specifiers.is_static && !function.specifiers.is_friend;
-        let callable = Callable::function(decl, function, self.scope, class.filter(|_| is_method));
+        let mut callable =
+            Callable::function(decl, function, self.scope, class.filter(|_| is_method));
+        if class.is_some() {
+            callable.since = Position::START;
+        }
+        self.has_sequence_overloads |=
+            matches!(callable.name, "operator&&" | "operator||" | "operator,");
         let scope = match class {
             _ if function.name.segments.len() > 1 => self.outside_definitions(),
             Some(class) if function.specifiers.is_friend => self.class(class).friends,
@@ -284,7 +296,8 @@ impl<'a> Lowering<'a> {
         }
         let name = syntax.name.as_deref().unwrap_or("enum");
         let underlying = stated.unwrap_or(holding(least, most, syntax.is_packed));
-        let ty = self.types.new_enum(name, underlying, stated.is_none() && least == 0);
+        let ty =
+            self.types.new_enum(name, underlying, stated.is_none() && least == 0, syntax.is_scoped);
         for (enumerator, value) in syntax.enumerators.iter().zip(values) {
             self.bind_enumerator(scope, enumerator, ty, value);
         }

@@ -5,14 +5,16 @@ use alloc::{vec, vec::Vec};
 use warplens_ir::Scalar;
 
 use warplens_syntax::ast::{
-    self, DeclKind, Expr, ExprKind, FunctionKind, Parameter, Path, TemplateArgument,
+    self, DeclKind, Expr, ExprKind, FunctionKind, Parameter, Path, Qualifiers, TemplateArgument,
     TemplateParameter, TypeKind,
 };
 
 use super::{
     Category, Lowering, Operand,
+    class::CONSTRUCTOR,
+    convert::{Allow, Fit},
     resolve::has_auto,
-    scope::Entity,
+    scope::{Entity, ScopeId},
     template::{Argument, Slots, Template, flattened, integer, parameters_of},
 };
 use crate::{
@@ -28,6 +30,8 @@ pub(super) struct Deduction<'a> {
     found: Slots,
     auto: Option<Type>,
     has_conflict: bool,
+    /// It took `long` for `long long` or the like, as the library's results need.
+    pub is_strained: bool,
 }
 
 fn position(parameters: &[TemplateParameter], path: &Path) -> Option<usize> {
@@ -38,7 +42,7 @@ fn position(parameters: &[TemplateParameter], path: &Path) -> Option<usize> {
 impl<'a> Deduction<'a> {
     pub fn new(parameters: &'a [TemplateParameter], stated: Slots) -> Self {
         let found = vec![None; parameters.len()];
-        Self { parameters, stated, found, auto: None, has_conflict: false }
+        Self { parameters, stated, found, auto: None, has_conflict: false, is_strained: false }
     }
 
     pub fn finish(self) -> Option<Slots> {
@@ -101,11 +105,10 @@ pub(super) fn specificity(
                 TypeKind::Pointer(inner) | TypeKind::Array(inner, _) => {
                     4 + of_type(parameters, inner)
                 }
-                TypeKind::Reference(inner) | TypeKind::RvalueReference(inner) => {
-                    of_type(parameters, inner)
-                }
+                TypeKind::Reference(inner) => 1 + of_type(parameters, inner),
+                TypeKind::RvalueReference(inner) => of_type(parameters, inner),
                 TypeKind::Expansion(inner) => of_type(parameters, inner) - 2,
-                TypeKind::Auto => 0,
+                TypeKind::Auto | TypeKind::DecltypeAuto => 0,
                 _ => 64,
             }
     }
@@ -126,10 +129,23 @@ impl<'a> Lowering<'a> {
     fn deduce_type(&mut self, deduction: &mut Deduction, pattern: &'a ast::Type, actual: Type) {
         let bare = actual.without(pattern.qualifiers);
         match (&pattern.kind, self.types.kind(actual)) {
+            // A reference has no qualifiers to match.
+            (TypeKind::Named(_), Kind::Reference { .. })
+                if pattern.qualifiers != Qualifiers::default() => {}
             (TypeKind::Auto, _) => deduction.auto = Some(bare),
             (TypeKind::Named(path), _) => match &path.last().arguments {
                 Some(arguments) => self.deduce_instance(deduction, path, arguments, actual),
-                None => deduction.set(path, Argument::Type(bare)),
+                None => match position(deduction.parameters, path)
+                    .and_then(|at| deduction.found[at].as_ref())
+                {
+                    Some(&Argument::Type(earlier))
+                        if earlier.plain() != bare.plain()
+                            && self.types.are_twins(earlier, bare) =>
+                    {
+                        deduction.is_strained = true;
+                    }
+                    _ => deduction.set(path, Argument::Type(bare)),
+                },
             },
             (TypeKind::Pointer(pattern), Kind::Pointer(to))
             | (TypeKind::Reference(pattern), Kind::Reference { to, rvalue: false })
@@ -277,6 +293,9 @@ impl<'a> Lowering<'a> {
             return Ok(Some(only.ty.plain()));
         }
         let Template { primary, scope, .. } = self.templates[template as usize];
+        if let Some(guided) = self.follow_guide(scope, &path.last().name, &arguments)? {
+            return Ok(Some(guided));
+        }
         let DeclKind::Record(record) = &primary.kind else { return Ok(None) };
         let (parameters, members) = (parameters_of(primary), record.members.iter().flatten());
         let fresh = || Deduction::new(parameters, vec![None; parameters.len()]);
@@ -306,6 +325,29 @@ impl<'a> Lowering<'a> {
             }
         }
         Ok(None)
+    }
+
+    /// A deduction guide is kept as a constructor that stands beside its class.
+    fn follow_guide(
+        &mut self,
+        home: ScopeId,
+        name: &str,
+        arguments: &[Operand],
+    ) -> Result<Option<Type>> {
+        let Some(latest) = self.own_functions(home, CONSTRUCTOR) else { return Ok(None) };
+        let mut best = None;
+        for id in self.overloads(latest) {
+            if self.callable(id).name == name
+                && let Ok(Some(choice)) = self.candidate(id, None, None, arguments, Allow::Standard)
+                && choice.ranks.iter().all(|rank| rank.fit <= Fit::Qualified)
+                && best.as_ref().is_none_or(|best| self.is_better(&choice, best))
+            {
+                best = Some(choice);
+            }
+        }
+        let Some(guide) = best else { return Ok(None) };
+        let result = &self.callable(guide.id).signature.result;
+        self.within(guide.scope, |this| this.resolve(result)).map(Some)
     }
 
     /// The type of an object that is made from these arguments.

@@ -21,15 +21,26 @@ impl<'a> Lowering<'a> {
         }
         let name = bound_name(declared.syntax()?);
         let mut scopes = [Some(declared.scope), Some(self.outside_definitions()), None];
-        if declared.syntax()?.specifiers.is_friend {
-            scopes[2] = core::iter::successors(scopes[0], |&it| self.scopes[it.index()].parent)
+        if declared.syntax()?.specifiers.is_friend
+            || self.scope_at(declared.scope).kind == ScopeKind::Block
+        {
+            scopes[2] = self
+                .enclosing(declared.scope)
                 .find(|&it| self.scopes[it.index()].kind == ScopeKind::Namespace);
         }
         let sets = scopes.into_iter().filter_map(|scope| self.own_functions(scope?, name));
         let mut others: Vec<_> = sets.flat_map(|latest| self.overloads(latest)).collect();
+        // A specialisation belongs to a template that was declared before it.
+        let prototypes = others.iter().map(|&id| self.callable(id)).filter(|it| !it.has_body());
+        let since = prototypes.map(|it| it.signature.end).fold(declared.signature.end, Ord::min);
         others.retain(|&id| {
             let other = self.callable(id);
-            other.has_body() && (other.is_specialization || !declared.has_body())
+            other.has_body()
+                && if other.is_specialization {
+                    other.signature.end >= since
+                } else {
+                    !declared.has_body()
+                }
         });
         let mut found = None;
         for other in others {
@@ -53,13 +64,14 @@ impl<'a> Lowering<'a> {
         };
         arguments.extend_from_slice(&choice.template_arguments);
         if !other.is_specialization && other.template.len() != arguments.len()
-            || other.signature.is_const != declared.signature.is_const
+            || other.signature.receiver != declared.signature.receiver
         {
             return None;
         }
         let slots = arguments.into_iter().map(Some).collect();
-        let (scope, _) =
-            self.bind_template(other.template, slots, declared.scope, other.span).ok()?;
+        let is_local = self.scope_at(declared.scope).kind == ScopeKind::Block;
+        let outer = if is_local { other.scope } else { declared.scope };
+        let (scope, _) = self.bind_template(other.template, slots, outer, other.span).ok()?;
         self.within(scope, |this| {
             if this.qualifier(path).ok()?.is_some_and(|named| named != declared.scope) {
                 return None;
@@ -79,6 +91,7 @@ impl<'a> Lowering<'a> {
                 return None;
             }
             let types = this.parameter_types(&other.signature.parameters, &[]).ok()?;
+            this.check_result(other.signature, scope, &types).ok()?;
             let plain = |&(_, ty): &(usize, Type)| ty.plain();
             types.iter().map(plain).eq(choice.parameters.iter().map(plain)).then_some(scope)
         })

@@ -7,9 +7,9 @@ use warplens_source::Span;
 use warplens_syntax::ast::{self, CastKind, Expr, ExprKind, Path, Primitive, Segment, StmtKind};
 
 use super::{
-    Category, Item, Lowering, Operand, address_of,
+    Category, Lowering, Operand, Origin, address_of,
     convert::Allow,
-    resolve::primitive,
+    resolve::{Layout, primitive},
     scope::{Entity, ScopeId},
 };
 use crate::{
@@ -19,6 +19,7 @@ use crate::{
 };
 
 const AXES: [&str; 3] = ["x", "y", "z"];
+pub(super) const FUNCTION_NAMES: [&str; 3] = ["__func__", "__FUNCTION__", "__PRETTY_FUNCTION__"];
 
 impl<'a> Lowering<'a> {
     pub(super) fn expression(&mut self, expr: &'a Expr) -> Result<Operand> {
@@ -58,7 +59,9 @@ impl<'a> Lowering<'a> {
         match &expr.kind {
             ExprKind::Name(path) => self.name(path),
             ExprKind::Unary(op, operand) => self.unary(*op, operand, as_place, span),
-            ExprKind::Binary(op, left, right) => self.binary_expression(*op, left, right, span),
+            ExprKind::Binary(op, left, right) => {
+                self.binary_expression(*op, [left, right], as_place, span)
+            }
             ExprKind::Assign(op, target, value) => {
                 self.assignment(*op, target, value, as_place, span)
             }
@@ -87,10 +90,10 @@ impl<'a> Lowering<'a> {
         let span = expr.span;
         let size = |bytes: u32| Operand::value(Type::ULONG, Val::long(bytes.into()), span);
         Ok(match &expr.kind {
-            ExprKind::Integer(value, ty) => self.cast_scalar(
-                Operand::value(Type::ULONG, Val::long(*value), span),
-                primitive(*ty),
-            )?,
+            ExprKind::Integer(value, ty) => {
+                let wide = Operand::value(Type::ULONG, Val::long(*value), span);
+                Operand { origin: Origin::Literal, ..self.cast_scalar(wide, primitive(*ty))? }
+            }
             ExprKind::Float(value, Primitive::Float) => {
                 Operand::value(Type::FLOAT, Val::int((*value as f32).to_bits()), span)
             }
@@ -106,16 +109,16 @@ impl<'a> Lowering<'a> {
             }
             ExprKind::SizeOfValue(value) => {
                 let ty = self.type_or_value(value)?;
-                size(self.size_of(ty, span)?)
+                size(self.measured(ty, span)?.size)
             }
-            ExprKind::SizeOfType(ty) | ExprKind::AlignOf(ty) => {
+            ExprKind::SizeOfType(ty) => {
                 let ty = self.value_or_type(ty)?;
-                let layout = self.layout(self.types.referent(ty).unwrap_or(ty), span)?;
-                size(if matches!(expr.kind, ExprKind::AlignOf(_)) {
-                    layout.align
-                } else {
-                    layout.size
-                })
+                size(self.measured(ty, span)?.size)
+            }
+            ExprKind::AlignOf(operand) => {
+                let ty = self.value_or_type(operand)?;
+                let natural = self.measured(ty, span)?.align;
+                size(self.declared_alignment(operand)?.unwrap_or(natural))
             }
             ExprKind::SizeOfPack(name) => self.pack_length(name, span)?,
             ExprKind::Launch(_) => return Err(unsupported(span, "a launch from device code")),
@@ -123,6 +126,14 @@ impl<'a> Lowering<'a> {
             ExprKind::Unsupported(what) => return Err(unsupported(span, &format!("`{what}`"))),
             _ => return fail(span, "this cannot stand here"),
         })
+    }
+
+    fn measured(&mut self, ty: Type, span: Span) -> Result<Layout> {
+        let ty = self.types.referent(ty).unwrap_or(ty);
+        if self.closure_call(ty).is_some() {
+            return Err(unsupported(span, "the size of a lambda"));
+        }
+        self.layout(ty, span)
     }
 
     /// The parser only guesses whether a name is a type.
@@ -161,6 +172,9 @@ impl<'a> Lowering<'a> {
     fn name(&mut self, path: &'a Path) -> Result<Operand> {
         match self.try_lookup(path)? {
             Some(entity) => self.entity_value(entity, path.last(), path.span),
+            None if FUNCTION_NAMES.contains(&&*path.last().name) => {
+                self.string(self.frame.name.as_bytes(), address_of(path), path.span)
+            }
             None => self.undefined_value(path),
         }
     }
@@ -220,7 +234,13 @@ impl<'a> Lowering<'a> {
             && let Some(axis) = AXES.iter().position(|&axis| axis == &*member.name)
             && let Some(Entity::Axes(special)) = self.find_path(path)?
         {
-            return Ok(self.special(special(axis as u8), span));
+            let special = special(axis as u8);
+            let val = if self.frame.is_built_in {
+                self.b.unnamed_special(special)
+            } else {
+                self.b.special(special)
+            };
+            return Ok(Operand::value(Type::UINT, val, span));
         }
         let object = self.member_object(object, arrow)?;
         let entity = self.member_entity(object, member, span)?;
@@ -328,7 +348,7 @@ impl<'a> Lowering<'a> {
         if self.types.pointee(ty).is_some() {
             self.pasted_array(value)?;
         }
-        let is_alias = self.types.referent(ty).is_some_and(|to| !to.is_const());
+        let is_alias = self.types.referent(ty).is_some();
         let operand = self.expression_as(value, is_alias)?;
         self.b.at(span);
         if ty.plain() == Type::VOID {
@@ -361,53 +381,23 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn list(&mut self, exprs: &'a [Expr], span: Span) -> Result<Operand> {
-        let (mut items, mut read) = (Vec::<Item>::with_capacity(exprs.len()), 0);
-        for expr in exprs {
-            // An element is read when it is used, so read those that this one might change.
-            if matches!(expr.kind, ExprKind::Assign(..))
-                || matches!(expr.kind, ExprKind::Unary(op, _) if super::operators::changes(op))
-            {
-                for (_, earlier) in &mut items[read..] {
-                    *earlier = self.load(*earlier)?;
-                }
-                read = items.len();
-            }
-            match &expr.kind {
-                ExprKind::Designated(name, value) => {
-                    items.push((Some(&**name), self.expression(value)?))
-                }
-                _ => {
-                    let operands = self.operands(core::slice::from_ref(expr))?;
-                    items.extend(operands.into_iter().map(|operand| (None, operand)));
-                }
-            }
-        }
-        Ok(self.new_list(items, span))
-    }
-
-    pub(super) fn new_list(&mut self, items: Vec<Item<'a>>, span: Span) -> Operand {
-        self.lists.push(items);
-        let val = Val::int(self.lists.len() as u32 - 1);
-        Operand { ty: Type::VOID, val, category: Category::List, span }
-    }
-
-    pub(super) fn items(&self, operand: Operand) -> Option<&[Item<'a>]> {
-        let at = operand.val.constant().filter(|_| operand.category == Category::List)?;
-        Some(&self.lists[at as usize])
-    }
-
     /// `({ statements; value; })`
     fn statement_expression(&mut self, block: &'a ast::Block) -> Result<Operand> {
         let (statements, value) = match block.statements.split_last() {
             Some((ast::Stmt { kind: StmtKind::Expr(value), .. }, others)) => (others, Some(value)),
             _ => (&block.statements[..], None),
         };
-        let scope = self.block_in(self.scope);
+        let (scope, mark) = (self.block_in(self.scope), self.cleanups.len());
         self.within(scope, |this| {
             statements.iter().try_for_each(|statement| this.statement(statement))?;
             let value = value.map_or(Ok(Operand::void(block.span)), |it| this.expression(it))?;
-            this.load(value)
+            let mut value = this.load(value)?;
+            if this.types.class(value.ty).is_some() {
+                value = this.convert(value, value.ty.plain())?;
+                this.cancel_destruction(value);
+            }
+            this.end_lifetimes(mark)?;
+            this.schedule_destruction(value).map(|()| value)
         })
     }
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use warplens_ir::{Compare, Num, Op};
 use warplens_source::Span;
-use warplens_syntax::ast::Expr;
+use warplens_syntax::ast::{Expr, Signature};
 
 use super::{
     Lowering, Operand,
@@ -41,7 +41,29 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn is_function_pointer(&self, ty: Type) -> bool {
-        self.types.pointee(ty).map(Type::plain) == Some(Type::FUNCTION)
+        self.types.pointee(ty).is_some_and(|to| self.types.is_function(to))
+    }
+
+    /// The type of a function, with its parameters if they can be made out.
+    pub(super) fn function_type(&mut self, signature: &'a Signature) -> Type {
+        match self.parameter_types(&signature.parameters, &[]) {
+            Ok(all) if !signature.variadic => {
+                self.types.function(all.iter().map(|(_, ty)| ty.plain()).collect())
+            }
+            _ => Type::FUNCTION,
+        }
+    }
+
+    /// Whether one of the functions that a name stands for has the parameters of this type.
+    pub(super) fn has_signature(&mut self, name: Operand, function: Type) -> bool {
+        let known = self.designated(name.val).cloned().zip(self.types.parameters(function));
+        let Some((overloads, types)) = known.map(|(it, types)| (it, types.to_vec())) else {
+            return true;
+        };
+        let arguments: Vec<_> = types.iter().map(|&ty| self.placeholder(ty, name.span)).collect();
+        let mut contest = Contest::default();
+        self.compete(&mut contest, &overloads, None, &arguments, Allow::Standard);
+        contest.best.is_some_and(|it| it.parameters.iter().map(|(_, ty)| ty.plain()).eq(types))
     }
 
     pub(super) fn call_pointer(
@@ -54,7 +76,14 @@ impl<'a> Lowering<'a> {
         if !self.is_function_pointer(pointer.ty) {
             return Err(self.mismatch(target.span, "only a function can be called", target.ty));
         }
-        let arguments = self.operands(arguments)?;
+        let mut arguments = self.operands(arguments)?;
+        // With the pointer's own parameter types, they choose the overload that it points at.
+        let function = self.types.pointee(pointer.ty).unwrap_or(Type::FUNCTION);
+        let types = self.types.parameters(function).unwrap_or_default().to_vec();
+        for (argument, ty) in arguments.iter_mut().zip(types) {
+            let converted = self.convert(*argument, ty)?;
+            *argument = self.result_of(ty, converted.val, argument.span);
+        }
         if let Some(known) = self.designated(pointer.val).cloned() {
             return self.call_best(&known, None, &arguments, span);
         }

@@ -4,11 +4,10 @@ use alloc::{format, vec::Vec};
 
 use warplens_ir::CacheOp;
 use warplens_source::Span;
-use warplens_syntax::ast::{CastKind, Initializer, Path};
+use warplens_syntax::ast::{CastKind, Initializer, Path, TypeKind};
 
 use super::{
-    Category, Item, Lowering, Operand,
-    access::Leaves,
+    Category, Item, Lowering, Operand, Origin,
     class::Field,
     convert::Allow,
     overload::{Choice, Contest},
@@ -16,7 +15,7 @@ use super::{
 };
 use crate::{
     builder::Mode,
-    error::{Result, fail},
+    error::{Result, fail, unsupported},
     types::{ClassId, Type},
 };
 
@@ -25,8 +24,18 @@ impl<'a> Lowering<'a> {
     pub(super) fn initialize(&mut self, place: Operand, source: Operand) -> Result<()> {
         if self.types.scalar(place.ty).is_some() {
             let value = self.convert(source, place.ty)?;
+            if value.is_in_memory() {
+                if source.origin == Origin::Choice {
+                    return Err(unsupported(
+                        source.span,
+                        "`?:` in braces for a member that is a reference",
+                    ));
+                }
+                self.extend_lifetime(value);
+            }
             return self.write(place, value, CacheOp::Default);
         }
+        let source = self.as_evaluated(source);
         self.nested(source.span, |this| match (this.items(source), this.types.class(place.ty)) {
             (Some(items), _) => {
                 let items = items.to_vec();
@@ -40,14 +49,27 @@ impl<'a> Lowering<'a> {
     /// From a string, or as part of a copy.
     fn initialize_array(&mut self, place: Operand, source: Operand) -> Result<()> {
         let arrays = self.types.as_array(place.ty).zip(self.types.as_array(source.ty));
-        let Some(((element, room), (_, count))) = arrays.filter(|((a, _), (b, _))| {
-            a.plain() == b.plain() || a.plain() == Type::BYTE && b.plain() == Type::CHAR
-        }) else {
+        let Some(((element, room), (_, count))) =
+            arrays.filter(|((a, _), (b, _))| a.plain() == b.plain() || self.is_string_for(*a, *b))
+        else {
             return Err(self.mismatch(source.span, "an array needs a list in braces", source.ty));
         };
         let filled = Operand { ty: self.types.array(element, count.min(room)), ..place };
         self.each_part(filled, source, &|this, to, from| this.initialize(to, from))?;
         self.initialize_rest(place, count)
+    }
+
+    fn is_string_for(&self, element: Type, given: Type) -> bool {
+        given.plain() == Type::CHAR
+            && [Type::CHAR, Type::SIGNED_CHAR, Type::BYTE].contains(&element.plain())
+    }
+
+    /// The string in `char text[] = {"abc"}`.
+    fn braced_string(&self, array: Type, items: &[Item]) -> Option<Operand> {
+        let &[(None, only)] = items else { return None };
+        let ((element, _), (given, _)) =
+            self.types.as_array(array).zip(self.types.as_array(only.ty))?;
+        self.is_string_for(element, given).then_some(only)
     }
 
     fn initialize_class(&mut self, place: Operand, class: ClassId, source: Operand) -> Result<()> {
@@ -61,24 +83,10 @@ impl<'a> Lowering<'a> {
             }
             return self.initialize(place, converted);
         }
-        if source.category == Category::Temporary && source.ty.plain() == place.ty.plain() {
-            // C++ builds it in place, so it is neither copied nor ended.
-            self.cancel_destruction(source);
-            return self.write(place, source, CacheOp::Default);
-        }
-        let source = self.part(source, class)?;
-        if !self.class_is(place.ty, source.span, |class| class.copies)? {
-            return self.write(place, source, CacheOp::Default);
-        }
-        match self.best_constructor(place.ty, &[source], Allow::Standard, source.span).best {
-            Some(choice) if self.is_copier(&choice) => {
-                self.run_constructor(&choice, place, &[source], source.span)
-            }
-            _ => self.each_part(place, source, &|this, to, from| this.initialize(to, from)),
-        }
+        self.copy_object(place, class, source, Allow::Implicit)
     }
 
-    fn best_constructor(
+    pub(super) fn best_constructor(
         &mut self,
         ty: Type,
         arguments: &[Operand],
@@ -92,7 +100,7 @@ impl<'a> Lowering<'a> {
         contest
     }
 
-    fn run_constructor(
+    pub(super) fn run_constructor(
         &mut self,
         choice: &Choice,
         place: Operand,
@@ -128,10 +136,13 @@ impl<'a> Lowering<'a> {
                 self.write(place, value, CacheOp::Default)
             }
             [only]
-                if self.offset_of_part(only.ty, place.ty, span).is_some()
-                    || !has_constructors
-                        && self.rank(only, place.ty, Allow::Implicit).is_some() =>
+                if let Some(class) = self.types.class(place.ty)
+                    && self.offset_of_part(only.ty, place.ty, span).is_some() =>
             {
+                let source = self.as_evaluated(only);
+                self.nested(span, |this| this.copy_object(place, class, source, Allow::Explicit))
+            }
+            [only] if !has_constructors && self.rank(only, place.ty, Allow::Implicit).is_some() => {
                 self.initialize(place, only)
             }
             _ if has_constructors => {
@@ -224,16 +235,22 @@ impl<'a> Lowering<'a> {
     }
 
     fn apply_initializer(&mut self, place: Operand, initializer: &'a Initializer) -> Result<()> {
+        let (mark, refers) = (self.cleanups.len(), self.types.referent(place.ty).is_some());
         match initializer {
-            Initializer::Value(value) => {
-                let value = self.expression(value)?;
-                self.initialize(place, value)
+            Initializer::Arguments(arguments) if !(refers && arguments.len() == 1) => {
+                let arguments = self.constructor_arguments(place.ty, arguments, place.span)?;
+                self.construct(place, &arguments, place.span)?;
             }
             Initializer::Arguments(arguments) => {
-                let arguments = self.operands(arguments)?;
-                self.construct(place, &arguments, place.span)
+                let object = self.lvalue(&arguments[0])?;
+                self.initialize(place, object)?;
+            }
+            Initializer::Value(value) => {
+                let value = if refers { self.lvalue(value) } else { self.expression(value) }?;
+                self.initialize(place, value)?;
             }
         }
+        self.end_lifetimes(mark)
     }
 
     /// What a constructor does before its body.
@@ -298,8 +315,14 @@ impl<'a> Lowering<'a> {
     ) -> Result<()> {
         match *items {
             [] => return self.initialize_default(place, true),
-            [(None, only)] if only.ty.plain() == place.ty.plain() => {
+            _ if self.takes_initializer_list(place.ty, span) => {
+                return Err(unsupported(span, "`std::initializer_list`"));
+            }
+            [(None, only)] if self.offset_of_part(only.ty, place.ty, span).is_some() => {
                 return self.initialize(place, only);
+            }
+            _ if let Some(text) = self.braced_string(place.ty, items) => {
+                return self.initialize(place, text);
             }
             _ if self.constructors(place.ty, span).is_some() => {
                 let arguments: Vec<_> = items.iter().map(|&(_, item)| item).collect();
@@ -319,6 +342,15 @@ impl<'a> Lowering<'a> {
             ),
             None => Ok(()),
         }
+    }
+
+    fn takes_initializer_list(&mut self, ty: Type, span: Span) -> bool {
+        let all =
+            self.constructors(ty, span).map(|it| self.overloads(it.latest)).unwrap_or_default();
+        all.into_iter().filter_map(|id| self.callable(id).signature.parameters.first()).any(|first| {
+            let ty = if let TypeKind::Reference(to) = &first.ty.kind { to } else { &first.ty };
+            matches!(&ty.kind, TypeKind::Named(path) if &*path.last().name == "initializer_list")
+        })
     }
 
     /// Initialises an aggregate from as many items as it takes.
@@ -386,20 +418,36 @@ impl<'a> Lowering<'a> {
     pub(super) fn complete_extent(&mut self, ty: Type, source: Operand) -> Result<Type> {
         let Some((element, 0)) = self.types.as_array(ty) else { return Ok(ty) };
         let extent = match (self.items(source), self.types.as_array(source.ty)) {
-            (Some(items @ [(_, first), ..]), _) => {
-                let (count, first) = (items.len(), *first);
-                let is_flat = self.types.number(first.ty).is_some()
-                    && self.constructors(element, first.span).is_none();
-                let each = if is_flat {
-                    self.all_leaves(element, Leaves::default(), first.span)?.len()
-                } else {
-                    1
-                };
-                count.div_ceil(each.max(1)) as u32
+            (Some(items), _) if let Some(text) = self.braced_string(ty, items) => {
+                return self.complete_extent(ty, text);
+            }
+            (Some(items), _)
+                if self.types.scalar(element).is_some()
+                    || items.iter().all(|(_, it)| it.category == Category::List) =>
+            {
+                items.len() as u32
+            }
+            (Some(items), _) => {
+                let items = items.to_vec();
+                self.dry_run(|this| this.count_elements(element, &items, source.span))?
             }
             (_, Some((_, extent))) => extent,
             _ => 0,
         };
         Ok(self.types.array(element, extent))
+    }
+
+    /// How many elements the items fill, where inner braces may be left out.
+    fn count_elements(&mut self, element: Type, mut items: &[Item<'a>], span: Span) -> Result<u32> {
+        let (place, mut count) = (self.temporary(element, span)?, 0);
+        while let before @ 1.. = items.len() {
+            self.fill_part(place, &mut items)?;
+            count += 1;
+            // What is left over is refused when the array is filled.
+            if items.len() == before {
+                break;
+            }
+        }
+        Ok(count)
     }
 }

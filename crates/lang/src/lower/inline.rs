@@ -3,17 +3,18 @@
 use alloc::{format, vec::Vec};
 
 use warplens_source::{FileId, Span};
-use warplens_syntax::ast::{self, Expr, FunctionKind, Signature, TypeKind};
+use warplens_syntax::ast::{self, Expr, ExprKind, FunctionKind, Position, Signature, TypeKind};
 
 use super::{
-    Category, Lowering, Operand, address_of,
+    Category, Lowering, Operand, Origin, address_of,
+    convert::Fit,
     loops::Target,
     overload::{Callable, Choice, Source},
     resolve::has_auto,
     scope::{Entity, ScopeId},
     statement::Goto,
     template::Argument,
-    variable::is_mutable_reference,
+    variable::is_reference,
 };
 use crate::{
     builder::{Ends, Mode, Val},
@@ -27,6 +28,8 @@ use crate::{
 pub(super) struct Frame<'a> {
     pub name: &'a str,
     pub is_built_in: bool,
+    /// Where it is written, for the operators that it sees.
+    pub position: Position,
     signature: Option<&'a Signature>,
     /// With `arguments`, tells this instance of the function from others, for its static variables.
     pub home: Option<ScopeId>,
@@ -60,13 +63,11 @@ impl<'a> Lowering<'a> {
         self.result_of(ty, Val::Unknown(width), span)
     }
 
-    fn result_of(&mut self, ty: Type, val: Val, span: Span) -> Operand {
+    pub(super) fn result_of(&mut self, ty: Type, val: Val, span: Span) -> Operand {
         match self.types.kind(ty) {
             Kind::Reference { to, rvalue: false } => Operand::place(to, val, span),
-            Kind::Reference { to, .. } => {
-                Operand { ty: to, val, category: Category::Expiring, span }
-            }
-            Kind::Class(_) => Operand { ty, val, category: Category::Temporary, span },
+            Kind::Reference { to, .. } => Operand::new(to, val, Category::Expiring, span),
+            Kind::Class(_) => Operand::new(ty, val, Category::Temporary, span),
             Kind::Void => Operand::void(span),
             _ => Operand::value(ty, val, span),
         }
@@ -106,6 +107,11 @@ impl<'a> Lowering<'a> {
         span: Span,
     ) -> Result<Call<'c, 'a>> {
         let declared = self.callable(choice.id);
+        let is_invalid =
+            self.is_substituting && choice.ranks.iter().any(|rank| rank.fit == Fit::Invalid);
+        if is_invalid || declared.syntax().is_some_and(|it| it.is_deleted) {
+            return fail(span, format!("this `{}` may not be called", declared.name));
+        }
         let mut values = Vec::with_capacity(choice.parameters.len());
         for (at, &(position, ty)) in choice.parameters.iter().enumerate() {
             self.b.span = span;
@@ -164,6 +170,8 @@ impl<'a> Lowering<'a> {
         let frame = self.frame_for(callable, call.choice);
         self.callers.push(core::mem::replace(&mut self.frame, frame));
         let scope = self.block_in(call.scope);
+        self.scope_at(scope).is_template =
+            callable.signature.parameters.iter().any(|it| has_auto(&it.ty));
         let result = self.within(scope, |this| this.enter(call));
         self.frame = self.callers.pop().unwrap_or_default();
         result
@@ -179,6 +187,7 @@ impl<'a> Lowering<'a> {
         Frame {
             name: callable.name,
             is_built_in: callable.span.file == FileId::BUILT_IN,
+            position: callable.signature.end,
             signature: Some(callable.signature),
             home: Some(home),
             arguments,
@@ -212,8 +221,8 @@ impl<'a> Lowering<'a> {
             let Some(name) = &written.name else { continue };
             let own = parameters.iter().zip(values).filter(|((at, _), _)| *at == position);
             let mut places = own.map(|(&(_, ty), value)| {
-                let ty = self.types.referent(ty).unwrap_or(ty).qualified_like(value.ty);
-                Entity::Value(Operand::place(ty, value.val, value.span))
+                let own = self.types.referent(ty).unwrap_or(ty).qualified_like(value.ty);
+                Entity::Value(self.named(Operand::place(own, value.val, value.span), ty))
             });
             let entity = match written.ty.kind {
                 TypeKind::Expansion(_) => {
@@ -251,8 +260,7 @@ impl<'a> Lowering<'a> {
         let Call { callable, span, .. } = *call;
         self.receive(callable.signature, &call.choice.parameters, &call.values)?;
         if let Some(object) = call.object {
-            let ty =
-                if callable.signature.is_const { object.ty.constant() } else { object.ty.plain() };
+            let ty = object.ty.plain().qualified(callable.signature.receiver.qualifiers);
             self.bind("this", Entity::Value(Operand::place(ty, object.val, span)));
         }
         if !has_auto(&callable.signature.result) {
@@ -316,24 +324,37 @@ impl<'a> Lowering<'a> {
         Ok(Operand { span, ..slot })
     }
 
+    fn return_object(&mut self, object: Operand, ty: Type, span: Span) -> Result<Val> {
+        let is_new = object.category == Category::Temporary && object.ty.plain() == ty.plain();
+        if is_new && self.frame.slot.is_none() && matches!(object.val, Val::Address(_, 0)) {
+            // C++ builds it where the caller wants it.
+            self.cancel_destruction(object);
+            self.frame.slot = Some(object);
+            return Ok(object.val);
+        }
+        let slot = self.slot(ty, span)?;
+        self.initialize(slot, object).map(|()| slot.val)
+    }
+
     pub(super) fn return_statement(&mut self, value: Option<&'a Expr>, span: Span) -> Result<()> {
         let Some(signature) = self.frame.signature else {
             return fail(span, "`return` must be inside a function");
         };
         let (mark, written) = (self.cleanups.len(), &signature.result);
         let operand = match value {
-            Some(value) if is_mutable_reference(written) => self.lvalue(value)?,
+            Some(value) if is_reference(written) => self.lvalue(value)?,
             Some(value) => self.expression(value)?,
             None => Operand::void(span),
         };
-        let result = self.frame.result.map_or_else(|| self.resolve_for(written, operand), Ok)?;
+        let result = self.frame.result.map_or_else(|| self.deduced(written, value, operand), Ok)?;
         self.frame.result = Some(result);
         let val = match self.types.kind(result) {
             Kind::Void if operand.ty == Type::VOID => Val::int(0),
             Kind::Class(_) => {
-                let slot = self.slot(result, span)?;
-                self.initialize(slot, operand)?;
-                slot.val
+                let is_name = value.is_some_and(|it| matches!(it.kind, ExprKind::Name(_)));
+                let is_own = is_name && operand.origin == Origin::Local;
+                let category = if is_own { Category::Expiring } else { operand.category };
+                self.return_object(Operand { category, ..operand }, result, span)?
             }
             _ => self.convert(operand, result)?.val,
         };

@@ -174,6 +174,7 @@ impl<'a> Lowering<'a> {
         let slots: Slots = deduction.finish().unwrap_or(slots);
 
         let scope = self.block_in(scope);
+        self.scope_at(scope).is_template = !template.is_empty();
         let mut template_arguments = Vec::new();
         for (parameter, slot) in template.iter().zip(slots) {
             let slot = slot.or_else(|| self.missing_argument(parameter, request));

@@ -5,11 +5,12 @@ use alloc::{format, vec::Vec};
 
 use warplens_ir::Storage;
 use warplens_syntax::ast::{
-    Block, CaptureMode, Decl, DeclKind, Expr, ExprKind, Initializer, Lambda, Stmt, StmtKind,
+    Block, CaptureMode, Decl, DeclKind, Expr, ExprKind, Initializer, Lambda, Path, Position, Stmt,
+    StmtKind,
 };
 
 use super::{
-    Category, Lowering, Operand,
+    Category, Lowering, Operand, Origin,
     class::Stage,
     overload::{Callable, CallableId, Source},
     scope::{Entity, ScopeId},
@@ -17,7 +18,7 @@ use super::{
 };
 use crate::{
     builder::Val,
-    error::{Result, fail},
+    error::{Result, fail, unsupported},
     types::Type,
 };
 
@@ -25,6 +26,7 @@ impl<'a> Lowering<'a> {
     #[inline(never)]
     pub(super) fn lambda(&mut self, lambda: &'a Lambda) -> Result<Operand> {
         let scope = self.block_in(self.scope);
+        let mut has_state = false;
         for capture in &lambda.captures {
             let entity = match &capture.value {
                 Some(value) if capture.mode == CaptureMode::Reference => {
@@ -39,19 +41,26 @@ impl<'a> Lowering<'a> {
             let Some(entity) = entity else {
                 return fail(capture.span, format!("unknown name `{}`", capture.name));
             };
-            self.capture(lambda, scope, &capture.name, entity, capture.mode)?;
+            has_state |= self.capture(lambda, scope, &capture.name, entity, capture.mode)?;
         }
         let mut names = Names(Vec::new());
         names.block(&lambda.body);
         self.charge(names.0.len());
-        for name in names.0 {
+        for path in names.0 {
+            let name = &*path.last().name;
             let is_own =
                 lambda.signature.parameters.iter().any(|it| it.name.as_deref() == Some(name));
             if let (false, None, Some(entity @ (Entity::Value(_) | Entity::Pack(_)))) =
-                (is_own, self.own(scope, name), self.find(name))
+                (is_own, self.own(scope, name), self.find_at(name, path.position))
             {
                 let mode = lambda.default_capture.filter(|_| !self.is_static(name, entity));
-                self.capture(lambda, scope, name, entity, mode.unwrap_or(CaptureMode::Reference))?;
+                has_state |= self.capture(
+                    lambda,
+                    scope,
+                    name,
+                    entity,
+                    mode.unwrap_or(CaptureMode::Reference),
+                )?;
             }
         }
 
@@ -59,10 +68,13 @@ impl<'a> Lowering<'a> {
         let bindings = self.frame.arguments.clone();
         let class = self.class(closure);
         (class.stage, class.bindings) = (Stage::Declared, bindings);
+        // Its captures lie outside it, so a copy would share them.
+        (class.has_state, class.copies) = (has_state, has_state);
         let (ty, members) = (class.ty, class.scope);
         let callable = Callable {
             name: "lambda",
             span: lambda.span,
+            since: Position::START,
             source: Source::Lambda(lambda, closure),
             signature: &lambda.signature,
             template: &lambda.template,
@@ -93,6 +105,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// Says whether a copy of the lambda would need a copy of the capture.
     fn capture(
         &mut self,
         lambda: &Lambda,
@@ -100,12 +113,24 @@ impl<'a> Lowering<'a> {
         name: &'a str,
         entity: Entity<'a>,
         mode: CaptureMode,
-    ) -> Result<()> {
-        let copy = |this: &mut Self, entity| match entity {
+    ) -> Result<bool> {
+        let mut is_state = false;
+        let mut copy = |this: &mut Self, entity| match entity {
             Entity::Value(value) if mode == CaptureMode::Value => {
+                if this.class_is(value.ty, lambda.span, |class| class.destroys)? {
+                    return Err(unsupported(
+                        lambda.span,
+                        "capturing an object with a destructor by value",
+                    ));
+                }
+                is_state |= lambda.is_mutable
+                    || this.class_is(value.ty, lambda.span, |class| class.copies)?;
                 let ty = if lambda.is_mutable { value.ty } else { value.ty.constant() };
                 let value = Operand { span: lambda.span, ..value };
                 this.new_variable(name, ty, Start::Value(value), lambda.span).map(Entity::Value)
+            }
+            Entity::Value(value) if value.origin == Origin::Local => {
+                Ok(Entity::Value(Operand { origin: Origin::Other, ..value }))
             }
             _ => Ok(entity),
         };
@@ -118,12 +143,12 @@ impl<'a> Lowering<'a> {
             _ => copy(self, entity)?,
         };
         self.bind_in(scope, name, entity);
-        Ok(())
+        Ok(is_state)
     }
 }
 
 /// The unqualified names that expressions use.
-struct Names<'a>(Vec<&'a str>);
+struct Names<'a>(Vec<&'a Path>);
 
 impl<'a> Names<'a> {
     fn block(&mut self, block: &'a Block) {
@@ -180,7 +205,7 @@ impl<'a> Names<'a> {
 
     fn expression(&mut self, expr: &'a Expr) {
         match &expr.kind {
-            ExprKind::Name(path) => self.0.extend(path.simple().map(|name| &**name)),
+            ExprKind::Name(path) => self.0.extend(path.simple().map(|_| path)),
             ExprKind::Unary(_, a)
             | ExprKind::Member { object: a, .. }
             | ExprKind::Cast(_, _, a)

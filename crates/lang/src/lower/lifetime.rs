@@ -1,19 +1,11 @@
 //! Destructors, and work that is done on each part of an object.
 
+use alloc::vec::Vec;
+
 use warplens_ir::{Binary, CacheOp, Compare, Num, Unroll};
 
-use super::{
-    Lowering, Operand,
-    class::DESTRUCTOR,
-    convert::{Allow, Fit},
-    overload::{Choice, Contest, Overloads},
-};
-use crate::{
-    builder::Val,
-    error::Result,
-    limits,
-    types::{ClassId, Type},
-};
+use super::{Lowering, Operand, Origin, class::DESTRUCTOR, overload::Overloads};
+use crate::{builder::Val, error::Result, limits, types::Type};
 
 impl<'a> Lowering<'a> {
     pub(super) fn schedule_destruction(&mut self, object: Operand) -> Result<()> {
@@ -31,12 +23,71 @@ impl<'a> Lowering<'a> {
 
     /// Runs the destructors of the objects since `mark`, for a path that leaves their scopes.
     pub(super) fn destroy_since(&mut self, mark: usize) -> Result<()> {
-        (mark..self.cleanups.len()).rev().try_for_each(|at| self.destroy(self.cleanups[at]))
+        (mark..self.cleanups.len()).rev().try_for_each(|at| self.destroy_if_made(self.cleanups[at]))
+    }
+
+    /// Takes out the temporaries since `mark`, which outlive the arm of `?:` or `&&` that made
+    /// them. If not every lane takes that arm, each gets a flag that says whether it exists.
+    pub(super) fn guard_lifetimes(
+        &mut self,
+        mark: usize,
+        lanes_part: bool,
+    ) -> Result<Vec<Operand>> {
+        let temporaries = self.cleanups.split_off(mark.min(self.cleanups.len()));
+        for object in &temporaries {
+            if lanes_part && !self.guards.contains_key(&object.val) {
+                let flag = self.temporary(Type::BOOL, object.span)?;
+                let state = self.b.suspend_to_entry();
+                let cleared = self.set_flag(flag, false);
+                self.b.restore(state);
+                cleared.and_then(|()| self.set_flag(flag, true))?;
+                self.guards.insert(object.val, flag);
+            }
+        }
+        Ok(temporaries)
+    }
+
+    fn set_flag(&mut self, flag: Operand, is_set: bool) -> Result<()> {
+        self.write(
+            flag,
+            Operand::value(Type::BOOL, Val::int(is_set.into()), flag.span),
+            CacheOp::Default,
+        )
+    }
+
+    fn destroy_if_made(&mut self, object: Operand) -> Result<()> {
+        let Some(&flag) = self.guards.get(&object.val) else { return self.destroy(object) };
+        let exists = self.load(flag)?;
+        let (made, skipped) = self.b.branch(exists.val);
+        self.b.join(made);
+        self.set_flag(flag, false)?;
+        self.destroy(object)?;
+        self.b.join(skipped);
+        Ok(())
     }
 
     pub(super) fn end_lifetimes(&mut self, mark: usize) -> Result<()> {
         self.destroy_since(mark)?;
         self.cleanups.truncate(mark);
+        Ok(())
+    }
+
+    /// Lets the temporary that a reference is bound to, if it is one, outlive its expression.
+    pub(super) fn extend_lifetime(&mut self, referent: Operand) {
+        let Val::Address(object, _) = referent.val else { return };
+        if let Some(owner) = self.cleanups.iter_mut().rfind(|it| it.val == Val::Address(object, 0))
+        {
+            owner.origin = Origin::Extended;
+        }
+    }
+
+    /// Ends the temporaries of an initialiser.
+    pub(super) fn end_temporaries(&mut self, mark: usize) -> Result<()> {
+        let start = mark.min(self.cleanups.len());
+        let extended: Vec<_> =
+            self.cleanups.extract_if(start.., |it| it.origin == Origin::Extended).collect();
+        self.end_lifetimes(mark)?;
+        self.cleanups.extend(extended);
         Ok(())
     }
 
@@ -64,27 +115,6 @@ impl<'a> Lowering<'a> {
             }
         }
         Ok(())
-    }
-
-    /// Whether the class has its own `operator=` that takes the value without a user conversion.
-    pub(super) fn has_copy_assignment(
-        &mut self,
-        class: ClassId,
-        place: Operand,
-        value: Operand,
-    ) -> bool {
-        let (scope, mut contest) = (self.class(class).scope, Contest::default());
-        if let Some(latest) = self.own_functions(scope, "operator=") {
-            let overloads = Overloads { latest, stated: None };
-            self.compete(&mut contest, &overloads, Some(place), &[value], Allow::Standard);
-        }
-        contest.best.is_some_and(|choice| self.is_copier(&choice))
-    }
-
-    /// Whether what was chosen for a copy stands for the compiler's own. One that takes a base does not.
-    pub(super) fn is_copier(&self, choice: &Choice) -> bool {
-        let is_exact = choice.ranks.last().is_some_and(|rank| rank.fit == Fit::Exact);
-        is_exact && self.callable(choice.id).template.is_empty()
     }
 
     /// Pairs the fields or the innermost elements of two objects of one type.

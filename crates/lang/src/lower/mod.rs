@@ -14,7 +14,9 @@ mod call;
 mod class;
 mod constant;
 mod convert;
+mod copies;
 mod declare;
+mod decltype;
 mod deduce;
 mod definition;
 mod expression;
@@ -24,7 +26,9 @@ mod inline;
 mod intrinsics;
 mod kernel;
 mod lambda;
+mod layout;
 mod lifetime;
+mod lists;
 mod loops;
 mod operators;
 mod overload;
@@ -33,6 +37,7 @@ mod pasted;
 mod print;
 mod resolve;
 mod scope;
+mod snapshots;
 mod statement;
 mod template;
 mod texture;
@@ -40,6 +45,7 @@ mod unknown;
 mod variable;
 
 use alloc::{format, vec, vec::Vec};
+use core::num::NonZeroU32;
 
 use hashbrown::HashMap;
 use warplens_source::{Diagnostic, FileId, Span};
@@ -52,7 +58,7 @@ use inline::Frame;
 pub(crate) use kernel::Request;
 use overload::{Callable, Overloads};
 use packs::Expansion;
-use scope::{Entity, Scope, ScopeId};
+use scope::{Binding, Entity, Scope, ScopeId};
 use template::{Argument, Template};
 
 use crate::{
@@ -70,6 +76,27 @@ pub(crate) struct Operand {
     pub val: Val,
     pub category: Category,
     pub span: Span,
+    origin: Origin,
+    /// Which of `Lowering::snapshots` has what it held when it was evaluated.
+    snapshot: Option<NonZeroU32>,
+}
+
+/// What C++ asks about an operand beyond its type and category.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Origin {
+    Other,
+    /// Only a literal 0 is a null pointer.
+    Literal,
+    /// A variable of the present function, which `return` may move from.
+    Local,
+    /// A name that was declared as a reference, for `decltype`.
+    Reference {
+        rvalue: bool,
+    },
+    /// A copy of what `?:` chose between two objects.
+    Choice,
+    /// A temporary that lives as long as the reference to it.
+    Extended,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,12 +114,16 @@ pub(crate) enum Category {
 }
 
 impl Operand {
+    fn new(ty: Type, val: Val, category: Category, span: Span) -> Self {
+        Self { ty, val, category, span, origin: Origin::Other, snapshot: None }
+    }
+
     fn value(ty: Type, val: Val, span: Span) -> Self {
-        Self { ty: ty.plain(), val, category: Category::Value, span }
+        Self::new(ty.plain(), val, Category::Value, span)
     }
 
     fn place(ty: Type, address: Val, span: Span) -> Self {
-        Self { ty, val: address, category: Category::Place, span }
+        Self::new(ty, address, Category::Place, span)
     }
 
     fn void(span: Span) -> Self {
@@ -121,7 +152,7 @@ pub(crate) struct Lowering<'a> {
 
     scope: ScopeId,
     scopes: Vec<Scope>,
-    names: HashMap<(ScopeId, &'a str), Entity<'a>>,
+    names: HashMap<(ScopeId, &'a str), Binding<'a>>,
     pending: Vec<Pending<'a>>,
     classes: Vec<Class<'a>>,
     templates: Vec<Template<'a>>,
@@ -129,6 +160,10 @@ pub(crate) struct Lowering<'a> {
     instances: HashMap<InstanceKey, Entity<'a>>,
     packs: Vec<Vec<Entity<'a>>>,
     lists: Vec<Vec<Item<'a>>>,
+    /// Each with its number for the builder.
+    snapshots: Vec<(Operand, usize)>,
+    /// Someone overloads `&&`, `||` or `,`.
+    has_sequence_overloads: bool,
     /// The functions whose address is taken.
     designators: Vec<Overloads>,
 
@@ -141,6 +176,8 @@ pub(crate) struct Lowering<'a> {
     callers: Vec<Frame<'a>>,
     /// Live objects with destructors, oldest first.
     cleanups: Vec<Operand>,
+    /// For those that only some lanes make, the flag that says so.
+    guards: HashMap<Val, Operand>,
     /// In statements that were pasted without a kernel, the scope of their undeclared names.
     pasted: Option<ScopeId>,
     subscript_depth: u32,
@@ -155,6 +192,8 @@ pub(crate) struct Lowering<'a> {
     missing_arguments: Vec<Diagnostic>,
     /// Declarations are being indexed, so nothing that is met has been reached.
     is_indexing: bool,
+    /// An error only rules a template out, so what is elsewhere forgiven counts as one.
+    is_substituting: bool,
     suggestions_left: u32,
 
     depth: u32,
@@ -181,12 +220,15 @@ impl<'a> Lowering<'a> {
             instances: HashMap::new(),
             packs: Vec::new(),
             lists: Vec::new(),
+            snapshots: Vec::new(),
+            has_sequence_overloads: false,
             designators: Vec::new(),
             expansion: None,
             auto: None,
             frame: Frame::default(),
             callers: Vec::new(),
             cleanups: Vec::new(),
+            guards: HashMap::new(),
             pasted: None,
             subscript_depth: 0,
             parameters: Vec::new(),
@@ -196,6 +238,7 @@ impl<'a> Lowering<'a> {
             missing_arguments: Vec::new(),
             suggestions_left: unknown::SUGGESTIONS,
             is_indexing: true,
+            is_substituting: false,
             depth: 0,
             steps: 0,
             patience: u32::MAX,
@@ -270,6 +313,13 @@ impl<'a> Lowering<'a> {
         let outer = core::mem::replace(&mut self.scope, scope);
         let result = work(self);
         self.scope = outer;
+        result
+    }
+
+    fn substituting<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = core::mem::replace(&mut self.is_substituting, true);
+        let result = work(self);
+        self.is_substituting = outer;
         result
     }
 

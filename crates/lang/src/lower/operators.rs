@@ -6,11 +6,11 @@ use warplens_ir::{Binary, CacheOp, Num};
 use warplens_source::Span;
 use warplens_syntax::ast::{BinaryOp, Expr, ExprKind, UnaryOp};
 
-use super::{Category, Lowering, Operand, convert::Allow};
+use super::{Category, Lowering, Operand, Origin, convert::Allow};
 use crate::{
     builder::Val,
     error::{Result, fail},
-    types::{Type, common},
+    types::{Type, common, result_type},
 };
 
 /// Lowers an operand that is not always evaluated.
@@ -146,15 +146,45 @@ impl<'a> Lowering<'a> {
     pub(super) fn binary_expression(
         &mut self,
         op: BinaryOp,
-        left: &'a Expr,
-        right: &'a Expr,
+        [left, right]: [&'a Expr; 2],
+        as_place: bool,
         span: Span,
     ) -> Result<Operand> {
         let first = self.expression(left)?;
+        if self.has_sequence_overloads
+            && let Some(result) = self.overloaded_sequence(op, first, right, span)?
+        {
+            return Ok(result);
+        }
         if op == BinaryOp::Comma {
             self.discard(first, left)?;
+            return if as_place { self.lvalue(right) } else { self.expression(right) };
         }
+        let is_ordered = matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight);
+        let first = if is_ordered { self.before(first, right)? } else { first };
         self.binary(op, first, &|this| this.expression(right), span)
+    }
+
+    /// An overloaded `&&`, `||` or `,`, which always evaluates both sides.
+    #[inline(never)]
+    fn overloaded_sequence(
+        &mut self,
+        op: BinaryOp,
+        left: Operand,
+        right: &'a Expr,
+        span: Span,
+    ) -> Result<Option<Operand>> {
+        let name = match op {
+            BinaryOp::And => "operator&&",
+            BinaryOp::Or => "operator||",
+            BinaryOp::Comma => "operator,",
+            _ => return Ok(None),
+        };
+        let call = |this: &mut Self| {
+            let right = this.expression(right)?;
+            this.call_operator(name, &[left, right], span)
+        };
+        if self.dry_run(call)?.is_some() { call(self) } else { Ok(None) }
     }
 
     pub(super) fn binary(
@@ -168,8 +198,9 @@ impl<'a> Lowering<'a> {
             BinaryOp::Comma => right(self),
             BinaryOp::And | BinaryOp::Or => self.logical(op == BinaryOp::Or, left, right, span),
             _ => {
-                let left = self.load(left)?;
+                let left = self.reading(left)?;
                 let right = right(self)?;
+                let left = self.beside(left, right);
                 self.apply_binary(op, left, right, span)
             }
         }
@@ -217,7 +248,8 @@ impl<'a> Lowering<'a> {
         as_place: bool,
         span: Span,
     ) -> Result<Operand> {
-        let condition = self.condition(condition)?;
+        let condition = self.expression(condition)?;
+        let condition = self.truth(condition)?.val;
         let arm = |expr| {
             move |this: &mut Self| if as_place { this.lvalue(expr) } else { this.expression(expr) }
         };
@@ -231,12 +263,14 @@ impl<'a> Lowering<'a> {
         as_place: bool,
         span: Span,
     ) -> Result<Operand> {
+        let fork = self.b.fork(condition);
         let (then, otherwise) = self.b.branch(condition);
         let mark = self.cleanups.len();
-        let mut lowered = Vec::new();
+        let (mut lowered, mut are_objects) = (Vec::new(), true);
         for (start, arm) in [then, otherwise].into_iter().zip(arms) {
             self.b.join(start);
             let operand = self.nested(span, arm)?;
+            are_objects &= operand.category == Category::Place;
             let operand = if as_place { operand } else { self.load(operand)? };
             lowered.push((
                 operand,
@@ -255,25 +289,36 @@ impl<'a> Lowering<'a> {
             Some(_) if !is_place => Some(self.temporary(ty, span)?),
             _ => None,
         };
-        let mut paths = Vec::new();
-        for (operand, end, temporaries) in lowered {
+        let (mut paths, mut survivors) = (Vec::new(), Vec::new());
+        let locals =
+            [a, b].map(|arm| is_place.then(|| self.b.local_pointer(arm.val, fork)).flatten());
+        for ((operand, end, temporaries), local) in lowered.into_iter().zip(locals) {
             let latest = self.b.resume(&end);
             self.cleanups.extend(temporaries);
             let val = match object {
                 Some(object) => self.initialize(object, operand).map(|()| object.val)?,
+                None if local.is_some() => Val::long(0),
                 None if is_place || ty == Type::VOID => operand.val,
                 None => self.convert(operand, ty)?.val,
             };
-            self.end_lifetimes(mark)?;
+            survivors.extend(self.guard_lifetimes(mark, fork.is_some())?);
             paths.push((self.b.leave(), val));
             self.b.seek(latest);
         }
         self.b.at(span);
         let val = self.b.join_values(paths);
+        self.cleanups.extend(survivors);
+        let origin = if are_objects { Origin::Choice } else { Origin::Other };
         match object {
-            Some(object) => self.schedule_destruction(object).map(|()| object),
+            Some(object) => {
+                self.schedule_destruction(object).map(|()| Operand { origin, ..object })
+            }
+            None if is_place && locals != [None; 2] => {
+                let pointer = self.b.either(condition, locals.map(|local| local.unwrap_or(val)));
+                Ok(Operand::place(ty, pointer, span))
+            }
             None if is_place => Ok(Operand::place(ty, val, span)),
-            None => Ok(Operand::value(ty, val, span)),
+            None => Ok(Operand { origin, ..Operand::value(ty, val, span) }),
         }
     }
 
@@ -281,7 +326,7 @@ impl<'a> Lowering<'a> {
         let [x, y] = [a, b].map(|operand| self.types.decayed(operand.ty).plain());
         match (self.types.number(x), self.types.number(y)) {
             _ if x == y && a.category != Category::List => Ok(x),
-            (Some(x), Some(y)) => Ok(Type::number(common(x, y))),
+            (Some(a), Some(b)) => Ok(result_type(common(a, b), &[x, y])),
             _ if self.rank(b, x, Allow::Implicit).is_some() && x != Type::BOOL => Ok(x),
             _ if self.rank(a, y, Allow::Implicit).is_some() => Ok(y),
             _ => Err(self.no_operator("?:", &[a, b], span)),
@@ -297,9 +342,11 @@ impl<'a> Lowering<'a> {
         span: Span,
     ) -> Result<Operand> {
         let value = self.expression(value)?;
-        let value = self.load(value)?;
-        self.expect_assignable(target, op.is_some(), value)?;
+        let value = if op.is_some() { self.before(value, target)? } else { value };
+        let reading = self.reading(value)?;
+        self.expect_assignable(target, op.is_some(), reading.value)?;
         let place = self.lvalue(target)?;
+        let value = self.beside(reading, place);
         let result = match op {
             Some(op) => match self.call_operator(compound_name(op), &[place, value], span)? {
                 Some(result) => return Ok(result),
@@ -347,7 +394,7 @@ impl<'a> Lowering<'a> {
         }
         self.check_writable(place)?;
         let value = if is_copy { value } else { self.convert(value, place.ty)? };
-        if assigns {
+        if assigns || self.class(class).has_lent_padding {
             self.each_part(place, value, &|this, to, from| this.assign(to, from, span).map(drop))?;
         } else {
             self.write(place, value, CacheOp::Default)?;

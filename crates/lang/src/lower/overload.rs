@@ -5,15 +5,15 @@ use alloc::{format, vec::Vec};
 use core::cmp::Ordering;
 
 use warplens_source::{FileId, Span};
-use warplens_syntax::ast::{self, Decl, Signature, TemplateParameter, TypeKind};
+use warplens_syntax::ast::{self, Decl, Position, Signature, TemplateParameter, TypeKind};
 
 use super::{
     Category, Lowering, Operand,
     class::CONSTRUCTOR,
-    convert::{Allow, Fit, Rank},
+    convert::{Allow, Fit, Rank, keeps_qualifiers},
     deduce::{Deduction, specificity},
     resolve::has_auto,
-    scope::{Entity, ScopeId},
+    scope::{Entity, ScopeId, declared_at},
     template::{Argument, distribute, parameters_of},
 };
 use crate::{
@@ -28,6 +28,8 @@ pub(super) struct CallableId(pub u32);
 pub(super) struct Callable<'a> {
     pub name: &'a str,
     pub span: Span,
+    /// Calls before this do not see it.
+    pub since: Position,
     pub source: Source<'a>,
     pub signature: &'a Signature,
     pub template: &'a [TemplateParameter],
@@ -55,6 +57,7 @@ impl<'a> Callable<'a> {
         Self {
             name: &function.name.last().name,
             span: function.name.span,
+            since: declared_at(decl),
             source: Source::Function(function),
             signature: &function.signature,
             template: parameters_of(decl),
@@ -103,12 +106,35 @@ pub(super) struct Choice {
 #[derive(Default)]
 pub(super) struct Contest {
     pub best: Option<Choice>,
+    /// Functions that are declared after this only win if no other fits.
+    pub at: Option<Position>,
     failure: Option<Error>,
     entrants: u32,
 }
 
 fn is_pack(parameter: &ast::Parameter) -> bool {
     matches!(parameter.ty.kind, TypeKind::Expansion(_))
+}
+
+/// How well a method suits the object that it is called on.
+fn receiver_rank(method: &Callable, object: Operand) -> Rank {
+    if method.class.is_none() {
+        return Rank { fit: Fit::Exact, binding: Some((!object.ty.is_const()).into()) };
+    }
+    let (receiver, is_lvalue) = (method.signature.receiver, object.category == Category::Place);
+    let wanted = object.ty.plain().qualified(receiver.qualifiers);
+    let may_bind = match receiver.is_rvalue {
+        Some(is_rvalue) => is_rvalue != is_lvalue || !is_rvalue && wanted.is_const(),
+        None => true,
+    };
+    let fit =
+        if may_bind && keeps_qualifiers(object.ty, wanted) { Fit::Exact } else { Fit::Invalid };
+    let adds = u8::from(wanted.is_const() && !object.ty.is_const())
+        + u8::from(wanted.is_volatile() && !object.ty.is_volatile());
+    Rank {
+        fit,
+        binding: Some(adds + 4 * u8::from(!is_lvalue && receiver.is_rvalue == Some(false))),
+    }
 }
 
 impl<'a> Lowering<'a> {
@@ -125,7 +151,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn add_overload(&mut self, scope: ScopeId, name: &'a str, callable: Callable<'a>) {
         if callable.syntax().is_none_or(|function| !function.is_defaulted) {
             let latest = self.chain(callable, self.own_functions(scope, name));
-            self.bind_in(scope, name, Entity::Functions(latest));
+            self.bind_since(scope, name, Entity::Functions(latest), callable.since);
         }
     }
 
@@ -139,6 +165,13 @@ impl<'a> Lowering<'a> {
     /// Latest first.
     pub(super) fn overloads(&self, latest: CallableId) -> Vec<CallableId> {
         core::iter::successors(Some(latest), |&id| self.callable(id).previous).collect()
+    }
+
+    /// The same functions, as a `using` at this position declares them.
+    pub(super) fn redeclared(&mut self, latest: CallableId, since: Position) -> CallableId {
+        let all = if self.is_spent() { Vec::new() } else { self.overloads(latest) };
+        let copy = |earlier, id| Some(self.chain(Callable { since, ..self.callable(id) }, earlier));
+        all.into_iter().rev().fold(None, copy).unwrap_or(latest)
     }
 
     /// Both sets, with `preferred` winning ties.
@@ -174,15 +207,17 @@ impl<'a> Lowering<'a> {
         }
 
         let (mut scope, mut template_arguments) = (callable.scope, Vec::new());
+        let mut is_strained = false;
         if !callable.template.is_empty() {
             let slots = distribute(callable.template, stated.unwrap_or_default(), span)?;
             let mut deduction = Deduction::new(callable.template, slots);
             self.within(scope, |this| this.deduce_call(&mut deduction, written, arguments));
+            is_strained = deduction.is_strained;
             let Some(slots) = deduction.finish() else { return Ok(None) };
             // Such a span makes an error move out to the call.
             let site = Span { file: FileId::BUILT_IN, ..span };
-            (scope, template_arguments) =
-                self.bind_template(callable.template, slots, scope, site)?;
+            (scope, template_arguments) = self
+                .substituting(|this| this.bind_template(callable.template, slots, scope, site))?;
         }
         let parameters = self.within(scope, |this| this.parameter_types(written, arguments))?;
         let lacks_default = |&(at, _): &(usize, Type)| written[at].default.is_none();
@@ -192,21 +227,24 @@ impl<'a> Lowering<'a> {
             return Ok(None);
         }
 
-        let mut ranks = Vec::new();
-        if let Some(object) = object {
-            let is_const = callable.signature.is_const || callable.class.is_none();
-            // `mutable` members are not known, so constness only chooses between overloads.
-            let fit = if object.ty.is_const() && !is_const { Fit::Ellipsis } else { Fit::Exact };
-            ranks.push(Rank { fit, binding: Some((is_const && !object.ty.is_const()).into()) });
-        }
+        let mut ranks = Vec::from_iter(object.map(|object| receiver_rank(&callable, object)));
         for (at, &argument) in arguments.iter().enumerate() {
             let rank = match parameters.get(at) {
+                // The library declares one of `long` and `long long` for both.
+                Some(&(_, ty))
+                    if span.file == FileId::BUILT_IN
+                        && self.types.number(ty).is_some()
+                        && self.types.are_twins(argument.ty, ty) =>
+                {
+                    Some(Rank { fit: Fit::Exact, binding: None })
+                }
                 Some(&(_, ty)) => self.rank(argument, ty, allow),
                 None => Some(Rank { fit: Fit::Ellipsis, binding: None }),
             };
             let Some(rank) = rank else { return Ok(None) };
             ranks.push(rank);
         }
+        ranks.extend(is_strained.then_some(Rank::STRAINED));
         if !callable.template.is_empty() {
             self.nested(span, |this| this.check_result(callable.signature, scope, &parameters))?;
         }
@@ -214,7 +252,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// A template whose result type cannot be made out drops out too.
-    fn check_result(
+    pub(super) fn check_result(
         &mut self,
         signature: &'a Signature,
         scope: ScopeId,
@@ -228,7 +266,7 @@ impl<'a> Lowering<'a> {
         let scope = self.block_in(scope);
         self.within(scope, |this| {
             this.bind_parameters(signature, parameters, &values);
-            this.resolve(&signature.result).map(drop)
+            this.substituting(|this| this.resolve(&signature.result)).map(drop)
         })
     }
 
@@ -273,7 +311,7 @@ impl<'a> Lowering<'a> {
         sum
     }
 
-    fn is_better(&mut self, a: &Choice, b: &Choice) -> bool {
+    pub(super) fn is_better(&mut self, a: &Choice, b: &Choice) -> bool {
         let cost = |choice: &Choice| choice.ranks.iter().map(|it| it.fit as u32).sum::<u32>();
         let order = cost(a).cmp(&cost(b)).then_with(|| self.nearness(a, b).cmp(&0));
         let bindings = a.ranks.iter().zip(&b.ranks).filter_map(|(a, b)| a.binding.zip(b.binding));
@@ -301,10 +339,15 @@ impl<'a> Lowering<'a> {
             contest.entrants += 1;
             self.charge(1);
             match self.candidate(id, object, stated, arguments, allow) {
-                Ok(Some(it)) if contest.best.as_ref().is_none_or(|to| self.is_better(&it, to)) => {
-                    contest.best = Some(it);
+                Ok(Some(mut choice)) => {
+                    if contest.at.is_some_and(|at| self.callable(id).since > at) {
+                        choice.ranks.push(Rank::STRAINED);
+                    }
+                    if contest.best.as_ref().is_none_or(|best| self.is_better(&choice, best)) {
+                        contest.best = Some(choice);
+                    }
                 }
-                Ok(_) => {}
+                Ok(None) => {}
                 Err(error) => contest.failure = contest.failure.take().or(Some(error)),
             }
         }

@@ -46,7 +46,7 @@ impl<'a> Lowering<'a> {
         result
     }
 
-    fn measure(
+    pub(super) fn measure(
         &mut self,
         span: Span,
         pattern: &mut dyn FnMut(&mut Self) -> Result<()>,
@@ -66,6 +66,14 @@ impl<'a> Lowering<'a> {
         pattern: &mut dyn FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
         let length = self.measure(span, pattern)?;
+        self.expand_to(length, pattern)
+    }
+
+    pub(super) fn expand_to(
+        &mut self,
+        length: usize,
+        pattern: &mut dyn FnMut(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         (0..length).try_for_each(|at| self.expanding(Expansion::At(at), &mut *pattern))
     }
 

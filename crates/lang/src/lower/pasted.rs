@@ -9,6 +9,7 @@ use warplens_syntax::ast::{BinaryOp, Expr, ExprKind, Path};
 
 use super::{
     Lowering, Operand,
+    expression::FUNCTION_NAMES,
     scope::{Entity, ScopeId},
     variable::Start,
 };
@@ -47,7 +48,8 @@ fn meaning(name: &str) -> Option<(Meaning, &'static str)> {
 impl<'a> Lowering<'a> {
     fn undeclared(&mut self, expr: &'a Expr) -> Option<&'a Path> {
         let ExprKind::Name(path) = &expr.kind else { return None };
-        self.find(path.simple()?).is_none().then_some(path)
+        let name = &**path.simple()?;
+        (self.find(name).is_none() && !FUNCTION_NAMES.contains(&name)).then_some(path)
     }
 
     /// The scope for undeclared names, if the pasted statements themselves are being emitted.

@@ -32,7 +32,7 @@ impl<'a> Lowering<'a> {
 
     fn is_string(&mut self, ty: Type) -> bool {
         let ty = self.types.decayed(ty);
-        self.types.pointee(ty).map(Type::plain) == Some(Type::CHAR)
+        self.types.pointee(ty).is_some_and(|to| self.types.are_twins(to, Type::CHAR))
     }
 
     fn printable(&mut self, expr: &'a Expr, all: &mut Vec<Printable>) -> Result<()> {

@@ -4,11 +4,11 @@ use alloc::format;
 
 use warplens_ir::Scalar;
 use warplens_source::Span;
-use warplens_syntax::ast::{self, Expr, ExprKind, Primitive, TypeKind};
+use warplens_syntax::ast::{self, Expr, Primitive, TypeKind};
 
-use super::{Category, Lowering, scope::Entity, unknown::spelling};
+use super::{Lowering, scope::Entity, unknown::spelling};
 use crate::{
-    error::{Result, fail},
+    error::{Result, fail, unsupported},
     limits,
     types::{Kind, Type},
 };
@@ -17,23 +17,26 @@ pub(super) fn primitive(primitive: Primitive) -> Type {
     Type::number(match primitive {
         Primitive::Void => return Type::VOID,
         Primitive::Bool => Scalar::Bool,
-        Primitive::Char | Primitive::SignedChar => Scalar::I8,
+        Primitive::SignedChar => return Type::SIGNED_CHAR,
+        Primitive::Long => return Type::LONG,
+        Primitive::UnsignedLong => return Type::ULONG,
+        Primitive::Char => Scalar::I8,
         Primitive::UnsignedChar => Scalar::U8,
         Primitive::Short => Scalar::I16,
         Primitive::UnsignedShort => Scalar::U16,
         Primitive::Int => Scalar::I32,
         Primitive::UnsignedInt => Scalar::U32,
-        Primitive::Long | Primitive::LongLong => Scalar::I64,
-        Primitive::UnsignedLong | Primitive::UnsignedLongLong => Scalar::U64,
+        Primitive::LongLong => Scalar::I64,
+        Primitive::UnsignedLongLong => Scalar::U64,
         Primitive::Float => Scalar::F32,
-        // Device code treats `long double` as `double`.
-        Primitive::Double | Primitive::LongDouble => Scalar::F64,
+        Primitive::Double => Scalar::F64,
+        Primitive::LongDouble => return Type::LONG_DOUBLE,
     })
 }
 
 pub(super) fn has_auto(ty: &ast::Type) -> bool {
     match &ty.kind {
-        TypeKind::Auto => true,
+        TypeKind::Auto | TypeKind::DecltypeAuto => true,
         TypeKind::Pointer(inner)
         | TypeKind::Reference(inner)
         | TypeKind::RvalueReference(inner)
@@ -65,7 +68,7 @@ impl<'a> Lowering<'a> {
                 }
                 _ => return fail(span, format!("`{}` is not a type", spelling(path))),
             },
-            TypeKind::Auto => match self.auto {
+            TypeKind::Auto | TypeKind::DecltypeAuto => match self.auto {
                 Some(ty) => ty,
                 None => return fail(span, "nothing says what type `auto` stands for here"),
             },
@@ -86,7 +89,7 @@ impl<'a> Lowering<'a> {
                 let extent = extent.as_deref().map_or(Ok(0), |extent| self.extent(extent))?;
                 self.types.array(element, extent)
             }
-            TypeKind::Function(_) => Type::FUNCTION,
+            TypeKind::Function(signature) => self.function_type(signature),
             TypeKind::Record(record) => self.class_type(record),
             TypeKind::Enum(syntax) => self.enum_type(syntax)?,
             TypeKind::Expansion(_) => return fail(span, "a pack cannot be expanded here"),
@@ -103,22 +106,16 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn decltype(&mut self, expr: &'a Expr) -> Result<Type> {
-        let operand = self.unevaluated(expr)?;
-        Ok(match operand.category {
-            _ if matches!(expr.kind, ExprKind::Name(_) | ExprKind::Member { .. }) => operand.ty,
-            Category::Place => self.types.reference(operand.ty, false),
-            Category::Expiring => self.types.reference(operand.ty, true),
-            _ => operand.ty,
-        })
-    }
-
     pub(super) fn layout(&mut self, ty: Type, span: Span) -> Result<Layout> {
         let layout = self.natural_layout(ty, span)?;
         Ok(Layout { align: layout.align.min(ty.packing().unwrap_or(u32::MAX)), ..layout })
     }
 
     fn natural_layout(&mut self, ty: Type, span: Span) -> Result<Layout> {
+        // Device code computes it as a `double`, but gives it the host's 16 bytes.
+        if ty.plain() == Type::LONG_DOUBLE {
+            return Err(unsupported(span, "`long double` in memory"));
+        }
         if let Some(scalar) = self.types.scalar(ty) {
             return Ok(Layout { size: scalar.size(), align: scalar.size() });
         }

@@ -3,12 +3,12 @@
 use alloc::{format, vec, vec::Vec};
 
 use warplens_ir::Special;
-use warplens_source::{Diagnostic, Span};
-use warplens_syntax::ast::{Path, Segment};
+use warplens_source::{Diagnostic, FileId, Span};
+use warplens_syntax::ast::{Decl, Path, Position, Segment};
 
 use super::{Lowering, Operand, overload::CallableId, template::Argument};
 use crate::{
-    error::{Result, fail},
+    error::{Result, fail, unsupported},
     types::{ClassId, Type},
 };
 
@@ -26,13 +26,27 @@ impl ScopeId {
 pub(super) struct Scope {
     pub parent: Option<ScopeId>,
     pub kind: ScopeKind,
-    /// Namespaces that it uses, or a class's bases and anonymous members.
-    pub imports: Vec<ScopeId>,
+    /// Namespaces that it uses, or a class's bases and anonymous members, each with the position
+    /// after which unqualified names see it.
+    pub imports: Vec<(ScopeId, Position)>,
+    /// It binds the parameters of a template, or of a generic lambda.
+    pub is_template: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Binding<'a> {
+    entity: Entity<'a>,
+    since: Position,
+}
+
+/// The library counts as declared all at once, before everything else.
+pub(super) fn declared_at(decl: &Decl) -> Position {
+    if decl.span.file == FileId::BUILT_IN { Position::START } else { decl.position }
 }
 
 impl Scope {
     pub fn global() -> Self {
-        Self { parent: None, kind: ScopeKind::Namespace, imports: Vec::new() }
+        Self { parent: None, kind: ScopeKind::Namespace, imports: Vec::new(), is_template: false }
     }
 }
 
@@ -62,11 +76,13 @@ pub(super) enum Entity<'a> {
     Pending(u32),
     /// A declaration that could not be parsed.
     Broken(&'a Diagnostic),
+    /// A variable, within its own initialiser.
+    Unfinished,
 }
 
 impl<'a> Lowering<'a> {
     pub(super) fn new_scope(&mut self, parent: ScopeId, kind: ScopeKind) -> ScopeId {
-        self.scopes.push(Scope { parent: Some(parent), kind, imports: Vec::new() });
+        self.scopes.push(Scope { parent: Some(parent), kind, ..Scope::global() });
         ScopeId(self.scopes.len() as u32 - 1)
     }
 
@@ -83,67 +99,139 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn bind_in(&mut self, scope: ScopeId, name: &'a str, entity: Entity<'a>) {
-        self.names.insert((scope, name), entity);
+        self.names.insert((scope, name), Binding { entity, since: Position::START });
+    }
+
+    /// Binds a name that earlier text does not see, unless it is a member of a class.
+    pub(super) fn bind_since(
+        &mut self,
+        scope: ScopeId,
+        name: &'a str,
+        entity: Entity<'a>,
+        since: Position,
+    ) {
+        let is_member = matches!(self.scope_at(scope).kind, ScopeKind::Class(_));
+        let since = if is_member { Position::START } else { since };
+        let binding = self.names.entry((scope, name)).or_insert(Binding { entity, since });
+        binding.entity = entity;
+    }
+
+    pub(super) fn bind_declared(&mut self, decl: &Decl, name: &'a str, entity: Entity<'a>) {
+        self.bind_since(self.scope, name, entity, declared_at(decl));
+    }
+
+    /// Lowers the initialiser of a variable, whose name already hides any outer one.
+    pub(super) fn initialising<T>(
+        &mut self,
+        name: &'a str,
+        work: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let key = (self.scope, name);
+        let hidden =
+            self.names.insert(key, Binding { entity: Entity::Unfinished, since: Position::START });
+        let result = work(self);
+        match hidden {
+            Some(hidden) => self.names.insert(key, hidden),
+            None => self.names.remove(&key),
+        };
+        result
     }
 
     /// What the scope itself binds the name to.
     pub(super) fn own(&self, scope: ScopeId, name: &'a str) -> Option<Entity<'a>> {
-        self.names.get(&(scope, name)).copied()
+        self.own_at(scope, name, Position::END)
+    }
+
+    fn own_at(&self, scope: ScopeId, name: &'a str, at: Position) -> Option<Entity<'a>> {
+        self.names.get(&(scope, name)).filter(|it| it.since <= at).map(|it| it.entity)
+    }
+
+    fn imports_at(&self, scope: ScopeId, at: Position) -> impl Iterator<Item = ScopeId> {
+        let imports = self.scopes[scope.index()].imports.iter();
+        imports.filter(move |&&(_, since)| since <= at).map(|&(import, _)| import)
+    }
+
+    /// The scopes from the present one outwards.
+    pub(super) fn enclosing(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        core::iter::successors(Some(scope), |it| self.scopes[it.index()].parent)
+    }
+
+    /// The scope around the outermost template that the present text belongs to.
+    pub(super) fn outside_templates(&self) -> Option<ScopeId> {
+        let scopes = self.enclosing(self.scope).map(|it| &self.scopes[it.index()]);
+        scopes.filter(|it| it.is_template).last()?.parent
     }
 
     /// Searches `scopes` and what they import. Namespaces pool their functions.
-    fn search(&mut self, mut scopes: Vec<ScopeId>, name: &'a str) -> Option<Entity<'a>> {
+    fn search(
+        &mut self,
+        mut scopes: Vec<ScopeId>,
+        name: &'a str,
+        at: Position,
+    ) -> Option<Entity<'a>> {
         let mut functions = None;
         let mut next = 0;
         while let Some(&scope) = scopes.get(next).filter(|_| !self.is_spent()) {
-            next += 1;
             self.charge(scopes.len().saturating_mul(self.scopes[scope.index()].imports.len()) / 64);
             let is_namespace = self.scope_at(scope).kind == ScopeKind::Namespace;
-            match self.own(scope, name) {
+            match self.own_at(scope, name, at) {
                 Some(Entity::Functions(more)) if is_namespace => {
                     functions = Some(self.merge_overloads(functions, more));
                 }
                 Some(entity) if functions.is_none() => return Some(entity),
                 _ => {}
             }
-            for &import in &self.scopes[scope.index()].imports {
+            // A base is whole, whatever its own bases depend on.
+            let at = if is_namespace || next == 0 { at } else { Position::END };
+            for import in self.imports_at(scope, at) {
                 if !self.is_spent() && !scopes.contains(&import) {
                     scopes.push(import);
                 }
             }
+            next += 1;
         }
         functions.map(Entity::Functions)
     }
 
     /// Looks for a member of a namespace or a class.
     pub(super) fn find_in(&mut self, scope: ScopeId, name: &'a str) -> Option<Entity<'a>> {
+        self.find_in_at(scope, name, Position::END)
+    }
+
+    fn find_in_at(&mut self, scope: ScopeId, name: &'a str, at: Position) -> Option<Entity<'a>> {
         if self.scope_at(scope).imports.is_empty() {
-            return self.own(scope, name);
+            return self.own_at(scope, name, at);
         }
-        self.search(vec![scope], name)
+        self.search(vec![scope], name, at)
     }
 
     /// Looks for an unqualified name, from the present scope outwards.
     pub(super) fn find(&mut self, name: &'a str) -> Option<Entity<'a>> {
+        self.find_visible(name, Position::END)
+    }
+
+    /// The same for text at a position. Pastes come in any order, so a name that C++ would not see
+    /// there is taken if there is no other.
+    pub(super) fn find_at(&mut self, name: &'a str, at: Position) -> Option<Entity<'a>> {
+        self.find_visible(name, at).or_else(|| self.find(name))
+    }
+
+    fn find_visible(&mut self, name: &'a str, at: Position) -> Option<Entity<'a>> {
         // What a block's `using namespace` brings counts as declared in the namespace around it.
         let mut used = Vec::new();
         let mut scope = self.scope;
         loop {
-            let Scope { parent, kind, ref imports } = self.scopes[scope.index()];
+            let Scope { parent, kind, .. } = self.scopes[scope.index()];
             let found = match kind {
-                ScopeKind::Block => {
-                    used.extend(imports);
-                    self.own(scope, name)
-                }
-                ScopeKind::Namespace if parent.is_some() => {
-                    used.extend(imports);
-                    self.own(scope, name)
+                ScopeKind::Block | ScopeKind::Namespace if parent.is_some() => {
+                    used.extend(self.imports_at(scope, at));
+                    self.own_at(scope, name, at)
                 }
                 ScopeKind::Namespace if !used.is_empty() => {
                     used.insert(0, scope);
-                    return self.search(used, name);
+                    return self.search(used, name, at);
                 }
-                _ => self.find_in(scope, name),
+                _ => self.find_in_at(scope, name, at),
             };
             if found.is_some() {
                 return found;
@@ -171,7 +259,7 @@ impl<'a> Lowering<'a> {
         for segment in &path.segments[..path.segments.len() - 1] {
             let found = match scope {
                 Some(scope) => self.find_in(scope, &segment.name),
-                None => self.find(&segment.name),
+                None => self.find_at(&segment.name, path.position),
             };
             let Some(found) = found else { return Err(self.unknown(path)) };
             let entity = self.complete(found, segment, path.span)?;
@@ -183,7 +271,9 @@ impl<'a> Lowering<'a> {
     /// What a path's last name is bound to, as it is.
     pub(super) fn find_path(&mut self, path: &'a Path) -> Result<Option<Entity<'a>>> {
         let name = &path.last().name;
-        let Some(scope) = self.qualifier(path)? else { return Ok(self.find(name)) };
+        let Some(scope) = self.qualifier(path)? else {
+            return Ok(self.find_at(name, path.position));
+        };
         // C's library is declared once, outside `std`.
         let is_standard = matches!(&path.segments[..], [.., std, _] if &*std.name == "std");
         let in_c = self.own(ScopeId::GLOBAL, name).filter(|_| is_standard);
@@ -202,6 +292,12 @@ impl<'a> Lowering<'a> {
             Entity::Pending(pending) => self.force(pending, span)?,
             Entity::Pack(pack) => self.pack_element(pack, span)?,
             Entity::Broken(error) => return Err(error.clone().into()),
+            Entity::Unfinished => {
+                return Err(unsupported(
+                    span,
+                    &format!("`{}` in its own initialiser", segment.name),
+                ));
+            }
             _ => entity,
         };
         let Some(arguments) = &segment.arguments else { return Ok(entity) };

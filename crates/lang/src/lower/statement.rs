@@ -214,8 +214,10 @@ impl<'a> Lowering<'a> {
 
     #[inline(never)]
     fn switch(&mut self, value: &'a Expr, body: &'a Stmt) -> Result<()> {
+        let mark = self.cleanups.len();
         let value = self.expression(value)?;
         let value = self.scalar_value(value)?;
+        self.end_lifetimes(mark)?;
         let Some(scalar) = self.types.integer(value.ty).map(promoted) else {
             return Err(self.mismatch(value.span, "`switch` needs an integer", value.ty));
         };

@@ -79,7 +79,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn new_template(&mut self, decl: &'a Decl, name: &'a str) {
         let (parameters, scope, specializations) = (parameters_of(decl), self.scope, Vec::new());
         self.templates.push(Template { name, parameters, primary: decl, scope, specializations });
-        self.bind(name, Entity::Template(self.templates.len() as u32 - 1));
+        self.bind_declared(decl, name, Entity::Template(self.templates.len() as u32 - 1));
     }
 
     pub(super) fn declare_template(&mut self, decl: &'a Decl, path: &'a Path) {
@@ -173,6 +173,7 @@ impl<'a> Lowering<'a> {
         span: Span,
     ) -> Result<(ScopeId, Vec<Argument>)> {
         let scope = self.block_in(outer);
+        self.scope_at(scope).is_template = !parameters.is_empty();
         let mut arguments = Vec::new();
         for (parameter, slot) in parameters.iter().zip(slots) {
             arguments.push(self.within(scope, |this| this.bind_parameter(parameter, slot, span))?);
@@ -360,7 +361,9 @@ impl<'a> Lowering<'a> {
         });
         let (scope, bindings) = self.bind_template(own, deduction.finish()?, outer, span).ok()?;
         // Deduction skips what it cannot read backwards, so check the result forwards.
-        let written = self.within(scope, |this| this.template_arguments(pattern)).ok()?;
+        let written = self
+            .substituting(|this| this.within(scope, |this| this.template_arguments(pattern)))
+            .ok()?;
         let Template { parameters, scope: home, .. } = self.templates[template as usize];
         let slots = distribute(parameters, &written, span).ok()?;
         let (_, written) = self.bind_template(parameters, slots, home, span).ok()?;

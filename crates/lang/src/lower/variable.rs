@@ -1,13 +1,15 @@
 //! Variables: locals, and those that live as long as a block or the program.
 
-use alloc::{format, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 
 use warplens_ir::{CacheOp, Scalar, Storage};
-use warplens_source::Span;
-use warplens_syntax::ast::{self, Decl, DeclKind, Expr, Initializer, Name, TypeKind, Variable};
+use warplens_source::{FileId, Span};
+use warplens_syntax::ast::{
+    self, BinaryOp, Decl, DeclKind, Expr, ExprKind, Initializer, Name, TypeKind, Variable,
+};
 
 use super::{
-    Category, Lowering, Operand,
+    Category, Lowering, Operand, Origin,
     access::Leaves,
     address_of,
     resolve::has_auto,
@@ -17,7 +19,7 @@ use super::{
 use crate::{
     builder::{Mode, ObjectId, Val},
     error::{Result, fail, hinted, unsupported},
-    types::Type,
+    types::{Kind, Type},
 };
 
 /// What a variable starts with.
@@ -41,7 +43,24 @@ pub(super) fn is_mutable_reference(ty: &ast::Type) -> bool {
     matches!(&ty.kind, TypeKind::Reference(to) | TypeKind::RvalueReference(to) if !to.qualifiers.is_const)
 }
 
+/// Whether it is or may turn out to be a reference.
+pub(super) fn is_reference(ty: &ast::Type) -> bool {
+    matches!(
+        ty.kind,
+        TypeKind::Reference(_) | TypeKind::RvalueReference(_) | TypeKind::DecltypeAuto
+    )
+}
+
 impl<'a> Lowering<'a> {
+    /// The object of a variable of the present function that was declared with this type.
+    pub(super) fn named(&self, place: Operand, declared: Type) -> Operand {
+        let origin = match self.types.kind(declared) {
+            Kind::Reference { rvalue, .. } => Origin::Reference { rvalue },
+            _ => Origin::Local,
+        };
+        Operand { origin, ..place }
+    }
+
     /// A declaration in a block. `given` stands for the initialiser in a range-based `for`.
     pub(super) fn local_declaration(
         &mut self,
@@ -51,19 +70,23 @@ impl<'a> Lowering<'a> {
         match &decl.kind {
             DeclKind::Variable(variable) => {
                 let place = self.local_variable(variable, given)?;
-                self.bind_variable(&variable.name.last().name, place)
+                self.bind_variable(decl, &variable.name.last().name, place)
             }
             DeclKind::Bindings { ty, names, value } => {
                 self.bindings(ty, names, value.as_ref(), given)
             }
             DeclKind::Alias(name, _) => {
                 let ty = self.resolve_decl(decl, name, decl.span)?;
-                self.bind(name, ty);
+                self.bind_declared(decl, name, ty);
                 Ok(())
             }
             DeclKind::Error { error, .. } => Err(error.clone()),
-            // A prototype in a block must not hide the definition.
-            DeclKind::Function(_) => Ok(()),
+            // `T object();` and a prototype of something built in must not hide anything.
+            DeclKind::Function(function)
+                if !self.is_defined_by_user(&function.name.last().name) =>
+            {
+                Ok(())
+            }
             _ => {
                 self.declare(decl);
                 self.check_assertion(decl)
@@ -71,16 +94,21 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    fn is_defined_by_user(&mut self, name: &'a str) -> bool {
+        let Some(Entity::Functions(latest)) = self.find(name) else { return false };
+        self.callable(latest).span.file != FileId::BUILT_IN
+    }
+
     /// The members of an anonymous union are variables themselves.
-    fn bind_variable(&mut self, name: &'a str, place: Operand) -> Result<()> {
+    fn bind_variable(&mut self, decl: &Decl, name: &'a str, place: Operand) -> Result<()> {
         match self.types.class(place.ty) {
             Some(class) if name.is_empty() => {
                 for field in self.fields(class, place.span)? {
                     let member = self.field(place, field)?;
-                    self.bind_variable(field.name, member)?;
+                    self.bind_variable(decl, field.name, member)?;
                 }
             }
-            _ => self.bind(name, Entity::Value(place)),
+            _ => self.bind_declared(decl, name, Entity::Value(place)),
         }
         Ok(())
     }
@@ -142,31 +170,68 @@ impl<'a> Lowering<'a> {
         variable: &'a Variable,
         given: Option<Operand>,
     ) -> Result<Operand> {
-        let mark = self.cleanups.len();
-        let start = match (&variable.initializer, given) {
-            (_, Some(given)) => Start::Value(given),
-            (Some(Initializer::Value(it)), _) if is_mutable_reference(&variable.ty) => {
-                Start::Value(self.lvalue(it)?)
-            }
-            (Some(Initializer::Value(value)), _) => Start::Value(self.expression(value)?),
-            (Some(Initializer::Arguments(arguments)), _) => {
-                Start::Arguments(self.operands(arguments)?)
-            }
-            (None, None) => Start::Nothing,
+        let (mark, name) = (self.cleanups.len(), &*variable.name.last().name);
+        let start = match given {
+            Some(given) => Start::Value(given),
+            None => self.start(variable)?,
         };
-        let mut ty = self.resolve_made(&variable.ty, start.operands())?;
+        let mut ty = match (&variable.ty.kind, &variable.initializer, &start) {
+            (TypeKind::DecltypeAuto, Some(Initializer::Value(expr)), &Start::Value(value)) => {
+                self.deduced(&variable.ty, Some(expr), value)?
+            }
+            _ => self.resolve_made(&variable.ty, start.operands())?,
+        };
         if variable.specifiers.is_constexpr && self.types.referent(ty).is_none() {
             ty = ty.constant();
         }
-        let place = self.new_variable(&variable.name.last().name, ty, start, variable.name.span)?;
-        if self.types.referent(ty).is_none() {
+        let place = self.new_variable(name, ty, start, variable.name.span)?;
+        if self.types.referent(ty).is_some() {
+            self.extend_lifetime(place);
+            self.end_temporaries(mark)?;
+        } else {
             if let Val::Address(object, 0) = place.val {
                 self.align_object(object, &variable.specifiers.alignments)?;
             }
-            self.end_lifetimes(mark)?;
+            self.end_temporaries(mark)?;
             self.schedule_destruction(place)?;
         }
-        Ok(place)
+        Ok(self.named(place, ty))
+    }
+
+    fn start(&mut self, variable: &'a Variable) -> Result<Start> {
+        let Some(initializer) = &variable.initializer else { return Ok(Start::Nothing) };
+        // Only these initialisers are lowered in another way for a reference.
+        let is_choice = |it: &Expr| {
+            matches!(
+                it.kind,
+                ExprKind::Conditional(..)
+                    | ExprKind::Assign(..)
+                    | ExprKind::Unary(..)
+                    | ExprKind::Binary(BinaryOp::Comma, ..)
+            )
+        };
+        let is_named = matches!(variable.ty.kind, TypeKind::Named(_) | TypeKind::Decltype(_));
+        let ty = match initializer {
+            Initializer::Value(value) if is_named && is_choice(value) => {
+                self.resolve(&variable.ty).ok()
+            }
+            Initializer::Arguments(all) if is_named && all.iter().any(is_choice) => {
+                self.resolve(&variable.ty).ok()
+            }
+            _ => None,
+        };
+        let refers =
+            is_reference(&variable.ty) || ty.is_some_and(|ty| self.types.referent(ty).is_some());
+        self.initialising(&variable.name.last().name, |this| match initializer {
+            Initializer::Value(value) if refers => this.lvalue(value).map(Start::Value),
+            Initializer::Value(value) => this.expression(value).map(Start::Value),
+            Initializer::Arguments(all) => match &all[..] {
+                [only] if refers => this.lvalue(only).map(Start::Value),
+                _ => this
+                    .constructor_arguments(ty.unwrap_or(Type::VOID), all, variable.name.span)
+                    .map(Start::Arguments),
+            },
+        })
     }
 
     fn align_object(&mut self, object: ObjectId, stated: &'a [Expr]) -> Result<()> {
@@ -330,18 +395,34 @@ impl<'a> Lowering<'a> {
                 }
             }
         };
+        let place = match place.origin {
+            Origin::Local => Operand { origin: Origin::Other, ..place },
+            _ => place,
+        };
         if let (Val::Address(id, 0), None) =
             (place.val, stated.and_then(|ty| self.types.referent(ty)))
         {
             self.align_object(id, &specifiers.alignments)?;
             let is_emitting = self.b.is_emitting();
+            // Kernels share a variable by its name, so each instance of a class needs its own.
+            let owner = self.instance_prefix().filter(|_| !specifiers.shared);
             let object = self.b.object(id);
+            object.name.insert_str(0, &owner.unwrap_or_default());
             object.storage = storage;
             object.is_frozen &=
                 specifiers.is_constexpr || is_const && !specifiers.device && !specifiers.constant;
             object.is_used |= specifiers.shared && is_emitting;
         }
         Ok(place)
+    }
+
+    /// Such as `Table<float>::`, inside an instance of a class template.
+    fn instance_prefix(&self) -> Option<String> {
+        self.enclosing(self.scope).find_map(|scope| {
+            let ScopeKind::Class(class) = self.scopes[scope.index()].kind else { return None };
+            let class = &self.classes[class.0 as usize];
+            class.instance.as_ref().map(|_| self.types.name(class.ty) + "::")
+        })
     }
 
     fn initial_scalar(&mut self, name: &str, ty: Type, value: Operand) -> Result<Operand> {
@@ -377,7 +458,7 @@ impl<'a> Lowering<'a> {
     ) -> Result<()> {
         let span = ty.span;
         let value = match (value, given) {
-            (Some(value), _) if is_mutable_reference(ty) => self.lvalue(value)?,
+            (Some(value), _) if is_reference(ty) => self.lvalue(value)?,
             (Some(value), _) => self.expression(value)?,
             (None, Some(given)) => given,
             (None, None) => return fail(span, "these names need a value"),

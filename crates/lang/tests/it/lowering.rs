@@ -64,6 +64,31 @@ fn the_measured_kernels_need_no_local_memory() {
     }
 }
 
+#[test]
+fn an_operand_is_read_in_its_turn_or_not_at_all() {
+    let before = "struct Values { int x, y; }; struct View { const int& x; int y; };
+        struct Sink { __device__ void operator=(int& to) { to = 0; } };
+        __device__ int store(int* p) { return *p = 0; }";
+    let cases = [
+        ("Values v{a[0], store(a)};", "a[0] R4; *p W4"),
+        ("View v{a[0], store(a)};", "*p W4"),
+        ("Sink s; s = a[0];", "to W4"),
+    ];
+    for (statement, expected) in cases {
+        let text = format!("{before} __global__ void k(int* a) {{ {statement} }}");
+        assert_eq!(accesses(&text), expected, "{statement}");
+    }
+}
+
+#[test]
+fn a_reference_to_one_of_two_locals_leaves_both_in_registers() {
+    let text = "template <class T> __device__ const T& larger(const T& a, const T& b) { return a < b ? b : a; }
+        __global__ void k(int* a, int x, int2 p, int2 q) {
+            a[0] = larger(larger(x, 3), a[1]) + (x ? p : q).y;
+        }";
+    assert!(optimised(text, "k").variables.iter().all(|it| it.storage != Storage::Local));
+}
+
 /// CUDA C++ Programming Guide, "Size and Alignment Requirement" and "Built-in Vector Types".
 #[test]
 fn alignment_decides_the_width_of_an_access() {

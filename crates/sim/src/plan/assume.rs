@@ -3,7 +3,6 @@
 use warplens_hardware::Device;
 use warplens_ir::{self as ir, Op, Scalar, Special, Storage};
 use warplens_model::Number;
-use warplens_source::Sources;
 
 use super::launch::volume;
 
@@ -14,7 +13,7 @@ pub struct Guess {
     pub grid: [u32; 3],
 }
 
-pub fn shape(kernel: &ir::Kernel, device: &Device, sources: &Sources) -> Guess {
+pub fn shape(kernel: &ir::Kernel, device: &Device) -> Guess {
     let (mut thread_axes, mut block_axes) = (1, 0);
     for instruction in kernel.body.blocks.iter().flat_map(|block| &block.instructions) {
         match instruction.op {
@@ -23,12 +22,8 @@ pub fn shape(kernel: &ir::Kernel, device: &Device, sources: &Sources) -> Guess {
             _ => {}
         }
     }
-    // A group's rank reads every axis, whatever the kernel is meant for.
-    let says = |word: &str| sources.ids().any(|file| sources.text(file).contains(word));
-    if says("cooperative_groups") && !says("_index(") {
-        let named = if says("Idx.z") { 3 } else { 1 + u8::from(says("Idx.y")) };
-        (thread_axes, block_axes) = (thread_axes.min(named), block_axes.min(named));
-    }
+    let [threads, blocks] = kernel.named_axes.map(|named| named.max(1));
+    let (thread_axes, block_axes) = (thread_axes.min(threads), block_axes.min(blocks));
     let most = device.limits.threads_per_block;
     let mut tiles = kernel.variables.iter().filter(|it| it.storage == Storage::Shared);
     // Rounding down takes off a tile's padding and its halo.

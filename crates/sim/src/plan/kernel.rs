@@ -102,9 +102,8 @@ impl Plan {
         // nvcc starts dynamic shared memory on 16 bytes at least.
         let dynamic_align = dynamic().map(|variable| variable.align.max(16)).max().unwrap_or(1);
         shared = shared.next_multiple_of(dynamic_align.into());
-        if local > limits::LOCAL_BYTES
-            || self.arrays.len() + kernel.variables.len() > limits::ARRAYS
-        {
+        let earlier = self.arrays.len();
+        if local > limits::LOCAL_BYTES || earlier + kernel.variables.len() > limits::ARRAYS {
             let (most, arrays) = (limits::LOCAL_BYTES, limits::ARRAYS);
             let message = format!(
                 "a kernel is limited to {most} bytes of local arrays for each thread, and {arrays} arrays"
@@ -119,7 +118,7 @@ impl Plan {
                 Storage::Shared => self.add_array(array_of(variable, Space::Shared, start)),
                 Storage::DynamicShared => self.add_array(array_of(variable, Space::Shared, shared)),
                 Storage::Global | Storage::Constant => {
-                    bound(self, variable).unwrap_or_else(|| self.device_variable(variable))
+                    bound(self, variable).unwrap_or_else(|| self.device_variable(variable, earlier))
                 }
             };
             let Array { space, base, .. } = self.arrays[array as usize];
@@ -147,11 +146,12 @@ impl Plan {
         })
     }
 
-    /// All kernels share a `__device__` or `__constant__` variable.
-    fn device_variable(&mut self, variable: &ir::Variable) -> u32 {
+    /// All kernels share a `__device__` or `__constant__` variable. Those of other kernels are
+    /// among the first `earlier` arrays.
+    fn device_variable(&mut self, variable: &ir::Variable, earlier: usize) -> u32 {
         let is_it =
             |array: &Array| (array.declared, &array.name) == (variable.span, &variable.name);
-        if let Some(known) = self.arrays.iter().position(is_it) {
+        if let Some(known) = self.arrays[..earlier].iter().position(is_it) {
             return known as u32;
         }
         let space =

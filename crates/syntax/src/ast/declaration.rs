@@ -3,17 +3,28 @@ use core::{cell::OnceCell, ops::Range};
 
 use warplens_source::{Diagnostic, Span};
 
-use super::{Block, Expr, Name, Path, Signature, Type};
+use super::{Block, Expr, Name, Path, Position, Signature, Type};
 
 /// A declaration in a namespace, a class or a block. `int a, *b;` gives two, and the contents of
 /// `extern "C" { }` stand in its place.
 #[derive(Clone, Debug)]
 pub struct Decl {
     pub span: Span,
+    pub position: Position,
     /// `Some` of nothing for `template <>`. A member that is defined outside its class template
     /// has the class's parameters, then its own.
     pub template: Option<Vec<TemplateParameter>>,
     pub kind: DeclKind,
+}
+
+impl Decl {
+    /// In a class, the data member that it declares.
+    pub fn field(&self) -> Option<&Variable> {
+        match &self.kind {
+            DeclKind::Variable(variable) if !variable.specifiers.is_static => Some(variable),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -76,6 +87,7 @@ pub struct Specifiers {
     pub is_explicit: bool,
     pub is_virtual: bool,
     pub is_friend: bool,
+    pub is_mutable: bool,
     pub is_packed: bool,
     /// From `__align__`, `alignas` and `__attribute__((aligned))`; the largest holds.
     pub alignments: Vec<Expr>,
@@ -110,6 +122,7 @@ pub struct Function {
     /// `None` for a prototype, and with `= default` or `= delete`.
     pub body: Option<Body>,
     pub is_defaulted: bool,
+    pub is_deleted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,7 +163,7 @@ pub struct Definition {
     pub block: Block,
 }
 
-/// A struct, class or union. Access specifiers are dropped.
+/// A struct, class or union.
 #[derive(Clone, Debug)]
 pub struct Record {
     pub span: Span,
@@ -158,8 +171,12 @@ pub struct Record {
     /// With arguments if it is a specialisation.
     pub name: Option<Path>,
     pub alignments: Vec<Expr>,
+    /// Those of the `typedef` that names it, which do not pad it.
+    pub alias_alignments: Vec<Expr>,
     /// The most alignment that a field gets, from `packed` or `#pragma pack`.
     pub packing: Option<u32>,
+    /// Some field is `private` or `protected`.
+    pub hides_fields: bool,
     pub bases: Vec<Type>,
     /// `None` for `struct S;`.
     pub members: Option<Vec<Decl>>,

@@ -9,6 +9,13 @@ use super::{Block, Name, Path, Primitive, Segment, Signature, TemplateParameter,
 pub struct Expr {
     pub span: Span,
     pub kind: ExprKind,
+    pub is_parenthesised: bool,
+}
+
+impl Expr {
+    pub fn new(span: Span, kind: ExprKind) -> Self {
+        Self { span, kind, is_parenthesised: false }
+    }
 }
 
 #[derive(Clone, Debug)]

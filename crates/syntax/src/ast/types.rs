@@ -4,11 +4,22 @@ use warplens_source::Span;
 
 use super::{Enum, Expr, Name, Parameter, Record};
 
+/// A place in the order of the preprocessed text, which spans in macros and headers do not tell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position(pub(crate) u32);
+
+impl Position {
+    pub const START: Self = Self(0);
+    /// Also where text stands that is parsed on its own.
+    pub const END: Self = Self(u32::MAX);
+}
+
 /// A name that may be qualified, such as `x`, `::x` or `cg::thread_block_tile<32>::size`.
 /// `decltype(e)::x` becomes `__type<decltype(e)>::x`, for which a built-in alias is needed.
 #[derive(Clone, Debug)]
 pub struct Path {
     pub span: Span,
+    pub position: Position,
     /// It starts with `::`.
     pub global: bool,
     /// Never empty.
@@ -73,8 +84,8 @@ pub enum TypeKind {
     Primitive(Primitive),
     /// Also `struct S`, `enum E` and `typename T::U`.
     Named(Path),
-    /// Also `decltype(auto)`.
     Auto,
+    DecltypeAuto,
     Decltype(Box<Expr>),
     Pointer(Box<Type>),
     Reference(Box<Type>),
@@ -119,6 +130,26 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
     /// It ends in C's `...`.
     pub variadic: bool,
-    /// A `const` method.
-    pub is_const: bool,
+    pub receiver: Receiver,
+    pub end: Position,
+}
+
+impl Signature {
+    pub(crate) fn new(result: Type, parameters: Vec<Parameter>) -> Self {
+        Self {
+            result,
+            parameters,
+            variadic: false,
+            receiver: Receiver::default(),
+            end: Position::END,
+        }
+    }
+}
+
+/// What a method says of its object, after its parameters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Receiver {
+    pub qualifiers: Qualifiers,
+    /// `Some(false)` for `&`, and `Some(true)` for `&&`.
+    pub is_rvalue: Option<bool>,
 }

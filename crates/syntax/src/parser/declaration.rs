@@ -19,7 +19,17 @@ use crate::{
 
 impl Parser<'_> {
     /// The declarations of a namespace or a class, up to its closing brace.
-    pub(super) fn members(&mut self, place: Place, out: &mut Vec<Decl>) -> Result<()> {
+    fn members(&mut self, place: Place, out: &mut Vec<Decl>) -> Result<()> {
+        self.members_with_access(place, false, out).map(drop)
+    }
+
+    /// Says whether a field is other than `public`, as the first members are if `is_hidden`.
+    pub(super) fn members_with_access(
+        &mut self,
+        place: Place,
+        mut is_hidden: bool,
+        out: &mut Vec<Decl>,
+    ) -> Result<bool> {
         let open = self.position;
         self.expect(S::OPEN_BRACE)?;
         let close = self.stream.partner(open).filter(|&close| close < self.end);
@@ -28,16 +38,20 @@ impl Parser<'_> {
         }
         let outer = self.end;
         self.end = close.unwrap_or(outer);
+        let mut hides_fields = false;
         while !self.at_end() {
             if self.symbol().within(S::PUBLIC, S::PRIVATE) && self.peek(1) == S::COLON {
+                is_hidden = !self.at(S::PUBLIC);
                 self.position += 2;
             } else {
+                let count = out.len();
                 self.declaration_or_error(place, out);
+                hides_fields |= is_hidden && out[count..].iter().any(|it| it.field().is_some());
             }
         }
         self.end = outer;
         self.advance();
-        Ok(())
+        Ok(hides_fields)
     }
 
     pub(super) fn declaration_or_error(&mut self, place: Place, out: &mut Vec<Decl>) {
@@ -99,7 +113,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn decl(&self, start: usize, kind: DeclKind) -> Decl {
-        Decl { span: self.span_from(start), template: None, kind }
+        Decl { span: self.span_from(start), position: self.order(start), template: None, kind }
     }
 
     fn instantiation(&mut self, start: usize, out: &mut Vec<Decl>) -> Result<()> {
@@ -280,7 +294,13 @@ impl Parser<'_> {
         );
         let has_bits = matches!(place, Place::Class(_)) && self.eat(S::COLON);
         let bits = if has_bits { Some(self.conditional()?) } else { None };
-        let initializer = self.initializer()?;
+        let is_list = matches!(ty.kind, TypeKind::Auto)
+            && self.at(S::ASSIGN)
+            && self.peek(1) == S::OPEN_BRACE;
+        let mut initializer = self.initializer()?;
+        if let (true, Some(Initializer::Value(list))) = (is_list, &mut initializer) {
+            list.kind = ExprKind::Unsupported("std::initializer_list");
+        }
         Ok(DeclKind::Variable(Box::new(Variable { specifiers, name, ty, bits, initializer })))
     }
 
@@ -328,7 +348,8 @@ impl Parser<'_> {
         name: Path,
         signature: Signature,
     ) -> Result<DeclKind> {
-        let is_defaulted = self.eat(S::ASSIGN) && self.advance().symbol == S::DEFAULT;
+        let stand_in = self.eat(S::ASSIGN).then(|| self.advance().symbol);
+        let mut is_defaulted = stand_in == Some(S::DEFAULT);
         let start = self.position;
         if self.eat(S::COLON) {
             // A brace after a name is an initialiser's; the body's comes after a bracket.
@@ -343,7 +364,12 @@ impl Parser<'_> {
             }
         }
         let mut body = None;
-        if self.at(S::OPEN_BRACE) {
+        if is_defaulted && name.segments.len() > 1 && signature.parameters.is_empty() {
+            // Outside its class, it is the same as an empty body.
+            let parsed = OnceCell::from(Definition::default());
+            body = Some(Body { span: name.span, tokens: start..start, scope: Vec::new(), parsed });
+            is_defaulted = false;
+        } else if self.at(S::OPEN_BRACE) {
             if self.stream.partner(self.position).is_some() {
                 self.skip();
             } else if specifiers.global || specifiers.device {
@@ -362,6 +388,7 @@ impl Parser<'_> {
             signature,
             body,
             is_defaulted,
+            is_deleted: stand_in == Some(S::DELETE),
         })))
     }
 }

@@ -100,8 +100,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn signature(&mut self, result: Type) -> Result<Signature> {
-        let mut signature =
-            Signature { result, parameters: Vec::new(), variadic: false, is_const: false };
+        let mut signature = Signature::new(result, Vec::new());
         self.parameters(&mut signature)?;
         self.function_trailer(&mut signature)?;
         Ok(signature)
@@ -124,11 +123,15 @@ impl Parser<'_> {
 
     /// What may stand between a function's parameters and its body.
     pub(super) fn function_trailer(&mut self, signature: &mut Signature) -> Result<()> {
+        signature.end = self.order(self.position);
         loop {
             self.attributes(&mut Attributes::default())?;
+            let receiver = &mut signature.receiver;
             match self.symbol() {
-                S::CONST => signature.is_const = true,
-                S::VOLATILE | S::RESTRICT | S::AMPERSAND | S::AND | S::OVERRIDE | S::FINAL => {}
+                S::CONST => receiver.qualifiers.is_const = true,
+                S::VOLATILE => receiver.qualifiers.is_volatile = true,
+                S::AMPERSAND | S::AND => receiver.is_rvalue = Some(self.at(S::AND)),
+                S::RESTRICT | S::OVERRIDE | S::FINAL => {}
                 S::NOEXCEPT | S::THROW => {
                     self.position += usize::from(self.peek(1) == S::OPEN_PAREN)
                 }

@@ -72,7 +72,7 @@ impl Parser<'_> {
     }
 
     fn node(&self, start: usize, kind: ExprKind) -> Box<Expr> {
-        Box::new(Expr { span: self.span_from(start), kind })
+        Box::new(Expr::new(self.span_from(start), kind))
     }
 
     fn operand(&mut self, weakest: u8) -> Result<Box<Expr>> {
@@ -297,7 +297,11 @@ impl Parser<'_> {
                 let block = self.nested(Self::block)?;
                 self.node(start, ExprKind::Statements(Box::new(block)))
             }
-            _ => return self.enclosed(S::CLOSE_PAREN),
+            _ => {
+                let mut inner = self.enclosed(S::CLOSE_PAREN)?;
+                inner.is_parenthesised = true;
+                return Ok(inner);
+            }
         };
         self.expect(S::CLOSE_PAREN).map(|()| inner)
     }

@@ -242,7 +242,7 @@ impl Parser<'_> {
             specifiers: Specifiers { global, ..Specifiers::default() },
             kind: FunctionKind::Pasted,
             name: single(if global { "pasted" } else { "pasted host" }.into(), first),
-            signature: Signature { result, parameters, variadic: false, is_const: false },
+            signature: Signature::new(result, parameters),
             body: Some(Body {
                 span,
                 tokens,
@@ -250,8 +250,10 @@ impl Parser<'_> {
                 parsed: OnceCell::from(definition),
             }),
             is_defaulted: false,
+            is_deleted: false,
         };
-        Decl { span, template: None, kind: DeclKind::Function(Rc::new(function)) }
+        let kind = DeclKind::Function(Rc::new(function));
+        Decl { span, position: Position::END, template: None, kind }
     }
 }
 

@@ -32,8 +32,7 @@ impl Parser<'_> {
         let template = if self.at(S::LESS) { self.template_parameters()? } else { Vec::new() };
         let mut is_mutable = self.lambda_specifiers();
         let result = plain(self.span_from(start), TypeKind::Auto);
-        let mut signature =
-            Signature { result, parameters: Vec::new(), variadic: false, is_const: false };
+        let mut signature = Signature::new(result, Vec::new());
         if self.at(S::OPEN_PAREN) {
             self.parameters(&mut signature)?;
         }

@@ -15,7 +15,8 @@ impl Parser<'_> {
         let text: String =
             written.chars().filter(|&c| c != '\'').map(|c| c.to_ascii_lowercase()).collect();
         let is_float = text.contains(['.', if text.starts_with("0x") { 'p' } else { 'e' }]);
-        let Some(number) = (if is_float { float(&text) } else { integer(&text) }) else {
+        let number = if is_float { float(&text) } else { integer(&text, self.widens_integers) };
+        let Some(number) = number else {
             let is_digits =
                 !text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit());
             let fault = if is_digits { "does not fit in 64 bits" } else { "is not a valid number" };
@@ -55,7 +56,7 @@ impl Parser<'_> {
     }
 }
 
-fn integer(text: &str) -> Option<ExprKind> {
+fn integer(text: &str, is_wide: bool) -> Option<ExprKind> {
     let body = text.trim_end_matches(['u', 'l']);
     let (is_unsigned, longs) = match &text[body.len()..] {
         "" => (false, 0),
@@ -66,6 +67,7 @@ fn integer(text: &str) -> Option<ExprKind> {
         "ull" | "llu" => (true, 2),
         _ => return None,
     };
+    let longs = longs + u8::from(is_wide);
     let (digits, radix) = match body.as_bytes() {
         [b'0', b'x', ..] => (&body[2..], 16),
         [b'0', b'b', ..] => (&body[2..], 2),

@@ -224,6 +224,11 @@ impl Parser<'_> {
         }
         self.scan_path(self.position).is_some_and(|path| match self.symbol_at(path.end) {
             S::SCOPE => matches!(self.symbol_at(path.end + 1), S::TILDE | S::OPERATOR),
+            S::OPEN_PAREN if place == Place::File && !path.repeats => {
+                // A deduction guide.
+                self.symbol_at(self.after(path.end)) == S::ARROW
+                    && self.symbol_at(self.after(path.end) + 1) == self.symbol()
+            }
             next => next == S::OPEN_PAREN && path.repeats,
         })
     }

@@ -22,7 +22,7 @@ use warplens_source::Span;
 pub(crate) use self::{literal::unescape, stream::Stream};
 use crate::{
     Result,
-    ast::{Expr, Name, Path},
+    ast::{Expr, Name, Path, Position},
     limits,
     names::{Locals, Meaning},
     token::{Kind, Spellings, Symbol as S, Token},
@@ -52,6 +52,10 @@ pub(crate) struct Parser<'a> {
     height: usize,
     /// Tokens that may yet be read again after an error.
     rereads_left: usize,
+    /// Where the stream starts in the file's order.
+    origin: Position,
+    /// As in `#if`, no integer has fewer than 64 bits.
+    widens_integers: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -67,17 +71,30 @@ impl<'a> Parser<'a> {
             depth: 0,
             height: 0,
             rereads_left: limits::REREADS * end,
+            origin: Position::START,
+            widens_integers: false,
         }
     }
 
+    pub fn whole_condition(&mut self) -> Result<Expr> {
+        self.widens_integers = true;
+        self.whole_expression()
+    }
+
     pub fn whole_expression(&mut self) -> Result<Expr> {
+        self.origin = Position::END;
         let expression = self.expression()?;
         if self.at_end() { Ok(expression) } else { Err(self.expected("an operator")) }
     }
 
     pub fn whole_path(&mut self) -> Result<Path> {
+        self.origin = Position::END;
         let path = self.path(true)?;
         if self.at_end() { Ok(path) } else { Err(self.expected("the end of the name")) }
+    }
+
+    fn order(&self, at: usize) -> Position {
+        Position(self.origin.0.saturating_add(at as u32))
     }
 
     fn token_at(&self, at: usize) -> Token {

@@ -7,13 +7,14 @@ use warplens_source::Span;
 use super::Parser;
 use crate::{
     Result,
-    ast::{Name, Path, Segment, TemplateArgument, Type, TypeKind},
+    ast::{Name, Path, Position, Segment, TemplateArgument, Type, TypeKind},
     names::Meaning,
     token::Symbol as S,
 };
 
 pub(super) fn single(name: Name, span: Span) -> Path {
-    Path { span, global: false, segments: vec![Segment { name, arguments: None }] }
+    let segments = vec![Segment { name, arguments: None }];
+    Path { span, position: Position::END, global: false, segments }
 }
 
 impl Parser<'_> {
@@ -28,7 +29,8 @@ impl Parser<'_> {
             let continues =
                 next.is_identifier() || matches!(next.symbol, S::TEMPLATE | S::OPERATOR | S::TILDE);
             if !(continues && self.eat(S::SCOPE)) {
-                return Ok(Path { span: self.span_from(start), global, segments });
+                let (span, position) = (self.span_from(start), self.order(start));
+                return Ok(Path { span, position, global, segments });
             }
         }
     }

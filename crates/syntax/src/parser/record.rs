@@ -24,7 +24,7 @@ impl Parser<'_> {
         is_template: bool,
     ) -> Result<TypeKind> {
         let start = self.position;
-        let is_union = self.advance().symbol == S::UNION;
+        let keyword = self.advance().symbol;
         let mut attributes = Attributes::default();
         self.attributes(&mut attributes)?;
         let name = if self.token().is_identifier() { Some(self.path(true)?) } else { None };
@@ -40,25 +40,35 @@ impl Parser<'_> {
         while self.eat(S::COLON) || !bases.is_empty() && self.eat(S::COMMA) {
             bases.push(self.base_class()?);
         }
-        let mut members = None;
+        let (mut members, mut hides_fields) = (None, false);
         if is_defined {
             let class = name.as_ref().and_then(|name| self.spellings.find(&name.last().name));
-            self.members(Place::Class(class.unwrap_or(S::EMPTY)), members.insert(Vec::new()))?;
+            let (place, out) =
+                (Place::Class(class.unwrap_or(S::EMPTY)), members.insert(Vec::new()));
+            hides_fields = self.members_with_access(place, keyword == S::CLASS, out)?;
             self.attributes(&mut attributes)?;
         }
-        let packing = if attributes.is_packed { Some(1) } else { self.stream.packing(start) };
-        // A typedef's alignment is taken as that of the struct that it names.
+        let mut of_alias = Attributes::default();
         if head.is_typedef {
-            attributes.alignments.append(&mut leading.alignments);
+            of_alias.alignments.append(&mut leading.alignments);
             if self.token().is_identifier() {
                 let name = self.position;
                 self.advance();
-                self.attributes(&mut attributes)?;
+                self.attributes(&mut of_alias)?;
                 self.position = name;
             }
         }
-        let (span, alignments) = (self.span_from(start), attributes.alignments);
-        let record = Rc::new(Record { span, is_union, name, alignments, packing, bases, members });
+        let record = Rc::new(Record {
+            span: self.span_from(start),
+            is_union: keyword == S::UNION,
+            name,
+            alignments: attributes.alignments,
+            alias_alignments: of_alias.alignments,
+            packing: if attributes.is_packed { Some(1) } else { self.stream.packing(start) },
+            hides_fields,
+            bases,
+            members,
+        });
         head.declared = Some(DeclKind::Record(record.clone()));
         Ok(TypeKind::Record(record))
     }

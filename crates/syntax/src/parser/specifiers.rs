@@ -135,7 +135,7 @@ impl Parser<'_> {
         }
         if self.peek(1) == S::AUTO {
             self.skip();
-            return Ok(TypeKind::Auto);
+            return Ok(TypeKind::DecltypeAuto);
         }
         self.expect(S::OPEN_PAREN)?;
         let operand = self.enclosed(S::CLOSE_PAREN)?;
@@ -182,7 +182,8 @@ impl Parser<'_> {
             S::VIRTUAL => &mut specifiers.is_virtual,
             S::FRIEND => &mut specifiers.is_friend,
             S::TYPEDEF => &mut head.is_typedef,
-            S::NO_INLINE | S::INLINE | S::MUTABLE => &mut ignored,
+            S::MUTABLE => &mut specifiers.is_mutable,
+            S::NO_INLINE | S::INLINE => &mut ignored,
             _ => return false,
         } = true;
         self.advance();
@@ -192,7 +193,11 @@ impl Parser<'_> {
     pub(super) fn attributes(&mut self, found: &mut Attributes) -> Result<()> {
         loop {
             match self.symbol() {
-                S::OPEN_BRACKET if self.at_attribute_list() => self.skip(),
+                S::OPEN_BRACKET if self.at_attribute_list() => {
+                    let end = self.after(self.position);
+                    self.position += 2;
+                    self.attribute_list(end, found)?;
+                }
                 S::LAUNCH_BOUNDS => self.position = self.after(self.position + 1),
                 S::ALIGNAS => {
                     self.advance();
@@ -212,7 +217,7 @@ impl Parser<'_> {
         }
         let ty = self.type_name()?;
         self.expect(S::CLOSE_PAREN)?;
-        Ok(Expr { span: ty.span, kind: ExprKind::AlignOf(Box::new(ty)) })
+        Ok(Expr::new(ty.span, ExprKind::AlignOf(Box::new(ty))))
     }
 
     /// `__attribute__((...))` or `__declspec(...)`.
@@ -220,6 +225,10 @@ impl Parser<'_> {
         let end = self.after(self.position + 1);
         self.advance();
         while self.eat(S::OPEN_PAREN) {}
+        self.attribute_list(end, found)
+    }
+
+    fn attribute_list(&mut self, end: usize, found: &mut Attributes) -> Result<()> {
         while self.position < end {
             let at = self.position;
             let name = self.name(self.symbol());
@@ -230,10 +239,10 @@ impl Parser<'_> {
                 }
                 "aligned" => {
                     let kind = ExprKind::Integer(16, Primitive::Int);
-                    found.alignments.push(Expr { span: self.span_from(at), kind });
+                    found.alignments.push(Expr::new(self.span_from(at), kind));
                 }
                 "packed" => found.is_packed = true,
-                "vector_size" | "ext_vector_type" | "mode" => {
+                "vector_size" | "ext_vector_type" | "mode" | "no_unique_address" | "cleanup" => {
                     return Err(self.error(at, &format!("the attribute `{name}` is not supported")));
                 }
                 _ => {}

@@ -176,7 +176,10 @@ impl Parser<'_> {
                 },
             };
             before.push(clause);
-            return Ok(Box::new(Expr { span: condition.span, kind: ExprKind::Name(condition) }));
+            return Ok(Box::new(Expr::new(
+                condition.span,
+                ExprKind::Name(Path { position: self.order(self.position), ..condition }),
+            )));
         }
     }
 

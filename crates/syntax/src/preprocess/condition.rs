@@ -75,7 +75,7 @@ impl Preprocessor<'_> {
         }
         let tokens = core::mem::replace(&mut self.output.tokens, emitted);
         let stream = Stream::new(tokens, Vec::new(), span);
-        let condition = Parser::new(&stream, self.spellings).whole_expression()?;
+        let condition = Parser::new(&stream, self.spellings).whole_condition()?;
         Ok(evaluate(&condition)?.bits != 0)
     }
 
@@ -115,8 +115,7 @@ fn evaluate(expr: &Expr) -> Result<Integer> {
     Ok(match &expr.kind {
         ExprKind::Integer(bits, ty) => Integer {
             bits: *bits as i64,
-            is_unsigned: matches!(ty, Primitive::UnsignedLong | Primitive::UnsignedLongLong)
-                || *ty == Primitive::UnsignedInt && *bits <= i32::MAX as u64,
+            is_unsigned: matches!(ty, Primitive::UnsignedLong | Primitive::UnsignedLongLong),
         },
         ExprKind::Unary(UnaryOp::Plus, operand) => evaluate(operand)?,
         ExprKind::Unary(UnaryOp::Not, operand) => truth(evaluate(operand)?.bits == 0),
@@ -125,7 +124,11 @@ fn evaluate(expr: &Expr) -> Result<Integer> {
             Integer { bits: (!value.bits).wrapping_add((*op == UnaryOp::Negate).into()), ..value }
         }
         ExprKind::Conditional(condition, then, otherwise) => {
-            evaluate(if evaluate(condition)?.bits != 0 { then } else { otherwise })?
+            let holds = evaluate(condition)?.bits != 0;
+            let (taken, skipped) = if holds { (then, otherwise) } else { (otherwise, then) };
+            let Integer { bits, is_unsigned } = evaluate(taken)?;
+            let is_unsigned = is_unsigned || evaluate(skipped).is_ok_and(|it| it.is_unsigned);
+            Integer { bits, is_unsigned }
         }
         ExprKind::Binary(op, left, right) => {
             let left = evaluate(left)?;

@@ -60,7 +60,7 @@ impl Printer<'_> {
             DeclKind::Alias(name, ty) => format!("type {name} = {}", self.ty(ty)),
             DeclKind::Record(r) => format!(
                 "{}struct {}{}{} {{{}}}",
-                self.alignments(&r.alignments),
+                self.alignments(&[&r.alignments[..], &r.alias_alignments].concat()),
                 r.name.as_ref().map_or("_".into(), |name| self.path(name)),
                 join(&r.bases, "", |base| format!(":{}", self.ty(base))),
                 r.packing.map(|packing| format!(" packed {packing}")).unwrap_or_default(),
@@ -118,6 +118,7 @@ impl Printer<'_> {
             TypeKind::Primitive(primitive) => format!("{primitive:?}"),
             TypeKind::Named(path) => self.path(path),
             TypeKind::Auto => "auto".into(),
+            TypeKind::DecltypeAuto => "decltype(auto)".into(),
             TypeKind::Decltype(value) => format!("decltype {}", self.expr(value)),
             TypeKind::Pointer(to) => format!("*{}", self.ty(to)),
             TypeKind::Reference(to) => format!("&{}", self.ty(to)),

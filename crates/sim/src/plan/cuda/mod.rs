@@ -66,8 +66,7 @@ pub fn plan(plan: &mut Plan, scenario: &Scenario, file: &Cuda) -> Result<(), Err
         if compiled.iter().all(|(known, ..)| *known != name) {
             let mut kernel = unit.lower(name, launch)?;
             optimise(&mut kernel, scenario.accesses)?;
-            let (span, guess) =
-                (kernel.span, assume::shape(&kernel, planner.plan.gpu.device, &sources));
+            let (span, guess) = (kernel.span, assume::shape(&kernel, planner.plan.gpu.device));
             let kernel = planner.plan.add_kernel(kernel, &mut |plan, it| {
                 planner.buffers.bound_to(
                     plan,

@@ -28,7 +28,7 @@ fn from_gcc(name: &str, source: &str, room: u32) -> Vec<i64> {
     );
     fs::write(&file, format!("{source}{main}")).unwrap();
     let flags = "-std=c++17 -w -fwrapv -fsigned-char -ffp-contract=off -D__device__= -D__constant__= \
-                 -include stddef.h -include stdio.h -include string.h -o";
+                 -include stddef.h -include stdio.h -include string.h -include utility -o";
     let mut gcc = Command::new("g++");
     let status = gcc.args(flags.split(' ')).args([&program, &file]).status();
     assert!(status.expect("these tests need g++").success(), "g++ refused {}", file.display());
@@ -91,4 +91,29 @@ fn templates_and_lambdas() {
 #[test]
 fn corners_of_the_language() {
     agrees_with_gcc("corners", include_str!("corners.cpp"), 128);
+}
+
+#[test]
+fn what_a_name_means_where_it_stands() {
+    agrees_with_gcc("lookup", include_str!("lookup.cpp"), 64);
+}
+
+#[test]
+fn references_copies_and_moves() {
+    agrees_with_gcc("copies", include_str!("copies.cpp"), 96);
+}
+
+#[test]
+fn order_of_evaluation_and_lifetimes() {
+    agrees_with_gcc("order", include_str!("order.cpp"), 64);
+}
+
+#[test]
+fn the_choice_among_overloads() {
+    agrees_with_gcc("overloads", include_str!("overloads.cpp"), 96);
+}
+
+#[test]
+fn exact_types_and_layouts() {
+    agrees_with_gcc("types", include_str!("types.cpp"), 128);
 }
