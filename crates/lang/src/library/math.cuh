@@ -8,6 +8,13 @@
   float name##f parameters(float) { return __VA_ARGS__; } \
   float name parameters(float) { return __VA_ARGS__; } \
   double name parameters(double) { return __VA_ARGS__; }
+// With several arguments, only floats alone give a float.
+template <class T> struct __all_floats {};
+template <> struct __all_floats<float> { using type = float; };
+#define __REALS(name, parameters, ...) \
+  float name##f parameters(float) { return __VA_ARGS__; } \
+  template <class T> typename __all_floats<T>::type name parameters(T) { return __VA_ARGS__; } \
+  double name parameters(double) { return __VA_ARGS__; }
 #define __X(T) (T x)
 #define __XY(T) (T x, T y)
 #define __XYZ(T) (T x, T y, T z)
@@ -18,15 +25,15 @@ __LIBM(atan) __LIBM(sinh) __LIBM(cosh) __LIBM(tanh) __LIBM(erf) __LIBM(erfc) __L
 __LIBM(ceil) __LIBM(trunc) __LIBM(round) __LIBM(rint)
 __REAL(rsqrt, __X, 1 / __builtin_sqrt(x))
 __REAL(fabs, __X, __builtin_abs(x))
-__REAL(pow, __XY, __builtin_pow(x, y))
-__REAL(atan2, __XY, __builtin_atan2(x, y))
-__REAL(fmod, __XY, __builtin_fmod(x, y))
-__REAL(fmin, __XY, __builtin_min(x, y))
-__REAL(fmax, __XY, __builtin_max(x, y))
-__REAL(fma, __XYZ, __builtin_fma(x, y, z))
+__REALS(pow, __XY, __builtin_pow(x, y))
+__REALS(atan2, __XY, __builtin_atan2(x, y))
+__REALS(fmod, __XY, __builtin_fmod(x, y))
+__REALS(fmin, __XY, __builtin_min(x, y))
+__REALS(fmax, __XY, __builtin_max(x, y))
+__REALS(fma, __XYZ, __builtin_fma(x, y, z))
 bool signbit(float x) { return __builtin_as<int>(x) < 0; }
 bool signbit(double x) { return __builtin_as<long>(x) < 0; }
-__REAL(copysign, __XY, signbit(x) == signbit(y) ? x : -x)
+__REALS(copysign, __XY, signbit(x) == signbit(y) ? x : -x)
 template <class T> bool isnan(T x) { return x != x; }
 template <class T> bool isinf(T x) { return __builtin_abs(x) == INFINITY; }
 template <class T> bool isfinite(T x) { return __builtin_abs(x) < INFINITY; }

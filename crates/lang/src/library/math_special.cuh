@@ -9,7 +9,9 @@
   double __wide_##name parameters(double) { __VA_ARGS__; } \
   __REAL(name, parameters, __wide_##name arguments)
 #define __UNARY(name, ...) __WIDENED(name, __X, (x), __VA_ARGS__)
-#define __BINARY(name, ...) __WIDENED(name, __XY, (x, y), __VA_ARGS__)
+#define __BINARY(name, ...) \
+  double __wide_##name __XY(double) { __VA_ARGS__; } \
+  __REALS(name, __XY, __wide_##name(x, y))
 #define __XN(T) (T x, int n)
 __UNARY(exp10, return pow(10.0, x))
 __UNARY(rcbrt, return 1 / cbrt(x))

@@ -54,6 +54,16 @@ fn wrong_values(row: &Value, accesses: Accesses) -> Vec<String> {
     wrong
 }
 
+/// The sizes are those that nvcc 13.0 gave.
+#[test]
+fn maths_on_mixed_arguments_is_in_double() {
+    let source = r#"__global__ void k(float f, int i, unsigned u) {
+        printf("%d %d %d %d ", (int)sizeof(pow(f, f)), (int)sizeof(powf(f, i)), (int)sizeof(ldexp(f, i)), (int)sizeof(pow(f, i)));
+        printf("%d %d %d %d", (int)sizeof(pow(f, u)), (int)sizeof(fmin(f, i)), (int)sizeof(fma(f, f, i)), (int)sizeof(hypot(f, i)));
+    }"#;
+    assert_eq!(kernel(source, 1, 1).run().stdout, "4 4 4 8 8 8 8 8");
+}
+
 #[test]
 fn functions_compute_what_the_h100_does() {
     let mut wrong = Vec::new();
