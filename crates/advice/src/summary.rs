@@ -95,8 +95,7 @@ fn summary(scenario: &Scenario, report: &Report) -> String {
         append(&mut summary, &after_writes(scenario, report.totals.stale_reads));
     }
     if let Some(sampled) = report.sampled {
-        let (run, all) = (grouped(sampled.blocks_run), grouped(sampled.blocks_total));
-        append(&mut summary, &format!("These figures are of a sample: {run} of {all} blocks."));
+        append(&mut summary, &sampled.sentence());
     }
     summary
 }

@@ -137,8 +137,9 @@ pub fn output() -> Arg {
 /// Sets every option that the command line gives.
 pub fn apply(matches: &ArgMatches, scenario: &mut Scenario) -> Result<(), Problem> {
     for Setting { name, value, .. } in given(matches) {
-        options::set(scenario, &name, &value).map_err(|mut problem| {
-            problem.message = problem.message.replacen("option `", "option `--", 1);
+        options::try_set(scenario, &name, &value).map_err(|cause| {
+            let mut problem = Problem::new(format!("option `--{name}`: {cause}"));
+            problem.place.file = Some(format!("--{name}"));
             problem
         })?;
     }

@@ -1,6 +1,8 @@
 //! What a run counted.
 
-use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
+
+use warplens_words::grouped;
 
 use crate::{Finding, Number, Op, Place, Request, Space};
 
@@ -209,6 +211,24 @@ choices! {
         Inferred,
         #[default]
         Assumed,
+    }
+}
+
+impl Report {
+    /// For whoever tells of a sample in a place of its own.
+    #[doc(hidden)]
+    pub fn summary_without_sample(&self) -> &str {
+        let ending = self.sampled.map(Sampled::sentence).unwrap_or_default();
+        self.summary.strip_suffix(&ending).unwrap_or(&self.summary).trim_end()
+    }
+}
+
+impl Sampled {
+    /// It ends the summary of a sample.
+    #[doc(hidden)]
+    pub fn sentence(self) -> String {
+        let (run, all) = (grouped(self.blocks_run), grouped(self.blocks_total));
+        format!("These figures are of a sample: {run} of {all} blocks.")
     }
 }
 

@@ -4,8 +4,8 @@
 use alloc::{format, string::String, vec, vec::Vec};
 
 use crate::{
-    Finding, Link, Program, Report, Scenario, Setting, Site, Space, link::compress, options,
-    options::name_of,
+    Finding, Link, Program, Report, Sampled, Scenario, Setting, Site, Space, link::compress,
+    options, options::name_of,
 };
 
 /// The code, the result table, the findings and a link to `address`.
@@ -23,11 +23,8 @@ pub fn markdown(scenario: &Scenario, report: &Report, address: &str) -> String {
     for Setting { name, value } in options[1..].iter().filter(is_shown) {
         flags += &format!(" --{name} {value}");
     }
-    parts.push(format!("With {}: {}", code_span(&flags), prose(&report.summary)));
-    if let Some(sampled) = report.sampled.filter(|_| !report.summary.contains("a sample")) {
-        let (run, total) = (sampled.blocks_run, sampled.blocks_total);
-        parts.push(format!("These figures are for a sample of {run} blocks out of {total}."));
-    }
+    parts.push(format!("With {}: {}", code_span(&flags), prose(report.summary_without_sample())));
+    parts.extend(report.sampled.map(Sampled::sentence));
     if let Some(why) = &report.stopped {
         parts.push(format!("The run is not complete: {}", prose(why)));
     }

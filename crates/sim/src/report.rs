@@ -75,6 +75,7 @@ pub fn report(machine: &Machine) -> Report {
         stopped: match &machine.end {
             Some(End::Finished) => None,
             Some(End::Stopped(why)) => Some(why.clone()),
+            Some(End::Spent(it)) => Some([&it.words, "; --", it.option, " raises it."].concat()),
             None => Some("The run has not ended.".into()),
         },
         sampled: (sampled.blocks_run < sampled.blocks_total).then_some(sampled),

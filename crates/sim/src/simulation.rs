@@ -4,7 +4,7 @@ use warplens_model::{Failure, Number, Report, Scenario, Space};
 
 use crate::{
     Pattern, contents,
-    machine::Machine,
+    machine::{End, Machine},
     plan::{Contents, Plan},
     random,
     recorder::Recorder,
@@ -53,6 +53,15 @@ impl Simulation {
     /// From 0 to 1: how near it is to its last block or to its budget, whichever is nearer.
     pub fn progress(&self) -> f64 {
         self.machine.share_done()
+    }
+
+    /// If a budget stopped the run, the words for that and the option that raises it.
+    #[doc(hidden)]
+    pub fn spent_budget(&self) -> Option<(&str, &str)> {
+        match &self.machine.end {
+            Some(End::Spent(spent)) => Some((&spent.words, spent.option)),
+            _ => None,
+        }
     }
 
     /// The blocks in the largest launch, sampled or not.

@@ -1,6 +1,6 @@
 //! Between the form that the user types in and the scenario that runs.
 
-use warplens_model::{Cuda, Failure, Lanes, Place, Program, Scenario, Setting, options};
+use warplens_model::{Cuda, Failure, Lanes, Place, Program, Scenario, Setting, options, record};
 use warplens_view::{Form, Mode, Problem, Span, field};
 
 use crate::words::{mentions, sentence};
@@ -19,15 +19,19 @@ pub fn to_scenario(form: &Form) -> Result<Scenario, Failure> {
         }
         let outcome = match name.split_once(':') {
             Some(("arg" | "buffer" | "fill", own)) if !is_in_use(form, own) => continue,
-            Some((option, own)) => options::set(&mut scenario, option, &format!("{own}={text}")),
-            None => options::set(&mut scenario, name, text),
+            Some((option, own)) => {
+                options::try_set(&mut scenario, option, &format!("{own}={text}"))
+            }
+            None => options::try_set(&mut scenario, name, text),
         };
-        outcome.map_err(|mut problem| {
-            problem.place.file = Some(format!("--{name}"));
-            Failure::from(problem)
-        })?;
+        outcome.map_err(|cause| at_field(name, warplens_model::Problem::new(cause)))?;
     }
     Ok(scenario)
+}
+
+pub fn at_field(name: &str, mut problem: warplens_model::Problem) -> Failure {
+    problem.place = record!(Place { file: Some(format!("--{name}")), line: 1, column: 1 });
+    problem.into()
 }
 
 /// The form remembers the value of a name that has been deleted, in case it comes back.
@@ -81,23 +85,11 @@ pub fn text_at<'a>(form: &'a Form, field: &str, place: &Place) -> &'a str {
 
 pub fn problems(form: &Form, failure: &Failure) -> Vec<Problem> {
     let family = if form.mode() == Mode::Kernel { field::DEFINE } else { field::ARG };
-    let problem = |problem: &warplens_model::Problem| {
-        let mut span = span(form, &problem.place);
-        // The simulator places a bad size at the launch, but the form is where to mend it.
-        let size = problem.message.strip_prefix("a ").and_then(|rest| rest.split_once(" of "));
-        let size = size.map(|it| it.0).filter(|it| [field::GRID, field::BLOCK].contains(it));
-        if let Some(size) = size.filter(|_| form.mode() != Mode::Kernel) {
-            span.field = size.into();
-        }
-        // The page names the field.
-        let cause = problem.message.strip_prefix("option `").and_then(|it| it.split_once("`: "));
-        let missing = problem.undefined.as_ref().map(|name| field::named(family, name));
-        Problem {
-            span,
-            message: sentence(cause.map_or(&problem.message, |(_, cause)| cause)),
-            hint: problem.hint.as_deref().map(sentence).unwrap_or_default(),
-            missing: missing.or(size.map(String::from)),
-        }
+    let problem = |problem: &warplens_model::Problem| Problem {
+        span: span(form, &problem.place),
+        message: sentence(&problem.message),
+        hint: problem.hint.as_deref().map(sentence).unwrap_or_default(),
+        missing: problem.undefined.as_ref().map(|name| field::named(family, name)),
     };
     failure.errors.iter().map(problem).collect()
 }

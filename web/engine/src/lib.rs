@@ -4,6 +4,7 @@
 //! slices by [`Engine::work`], and a new question is taken between two of them.
 
 mod camera;
+mod compile;
 mod counters;
 mod form;
 mod kernel;

@@ -9,9 +9,9 @@ use warplens_view::{Form, LessonPart, Mode, Opened, Opening};
 
 use crate::{
     FUEL,
+    compile::compile,
     form::{from_scenario, to_scenario},
     kernel::as_kernel,
-    run,
     words::sentence,
 };
 
@@ -51,7 +51,7 @@ fn try_open(opening: Opening) -> Result<Opened, Failure> {
         }
         Opening::AsKernel(form) => {
             let mut scenario = to_scenario(&form)?;
-            let mut simulation = run::start(&mut scenario)?;
+            let mut simulation = compile(&mut scenario)?;
             simulation.run(FUEL)?;
             match &scenario.program {
                 Program::Expr(expression) => as_kernel(&scenario, expression, &simulation.report()),
@@ -60,7 +60,7 @@ fn try_open(opening: Opening) -> Result<Opened, Failure> {
         }
         Opening::Point { form, parameter, value, arch } => {
             let mut scenario = to_scenario(&form)?;
-            run::start(&mut scenario)?;
+            compile(&mut scenario)?;
             let changed = warplens_advice::with_parameter(&scenario, &parameter, value)?;
             warplens_advice::on_device(&changed, &arch)
         }

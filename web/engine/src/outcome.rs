@@ -8,7 +8,7 @@ use warplens_words::{counted, grouped, percent, tenths};
 use crate::{
     form::{span, text_at},
     run::{Run, Shown},
-    words::{mentions, sentence, without_flags},
+    words::{mentions, sentence},
 };
 
 /// More than this would slow the page, and the report under Share has it all.
@@ -52,9 +52,9 @@ pub fn outcome(form: &Form, run: &Run, shown: &Shown) -> Outcome {
         });
     Outcome {
         // The caveats tell of a sample.
-        summary: report.summary.split(" These figures are of a sample").take(1).collect(),
+        summary: report.summary_without_sample().into(),
         caveats: caveats(form, run, shown),
-        findings: findings.map(|it| finding(form, it)).collect(),
+        findings: findings.map(|it| finding(form, report, it)).collect(),
         sites: report.ranking.iter().map(|&index| site(form, report, index)).collect(),
         kernels: report.kernels.clone(),
         launches: report.launches.iter().map(|launch| launch.kernel.clone()).collect(),
@@ -79,16 +79,7 @@ fn caveats(form: &Form, run: &Run, shown: &Shown) -> Vec<String> {
         let limit = if run.met_budget { " A larger one does not fit the budget." } else { "" };
         caveats.push(format!("A sample: {some} of {all}. Its totals are not scaled up.{limit}"));
     }
-    match &shown.report.stopped {
-        _ if shown.simulation.is_none() => {
-            caveats.push("Not complete: these are the figures so far.".into())
-        }
-        Some(why) if shown.report.summary.contains(why) => {
-            caveats.push("Not complete: the run cannot go on.".into())
-        }
-        Some(why) => caveats.push(format!("Not complete. {}", without_flags(why))),
-        None => {}
-    }
+    caveats.extend(why_incomplete(shown));
     // Whoever types `row * n + col` means the thread's row and column.
     let has_sliders = !shown.scenario.args.is_empty();
     let varies = |name: &&str| mentions(form.text(field::INDEX), name);
@@ -100,6 +91,20 @@ fn caveats(form: &Form, run: &Run, shown: &Shown) -> Vec<String> {
     caveats
 }
 
+fn why_incomplete(Shown { report, simulation, .. }: &Shown) -> Option<String> {
+    let Some(simulation) = simulation else {
+        return Some("Not complete: these are the figures so far.".into());
+    };
+    let is_fatal = |it: &model::Finding| matches!(it.kind, Kind::Deadlock | Kind::AssertionFailed);
+    let (why, remedy) = match simulation.spent_budget() {
+        Some((why, field::MAX_INSTRUCTIONS)) => (why, ". Raise it under “Device and schedule”."),
+        Some((why, _)) => (why, ". The command line can raise it."),
+        None if report.findings.iter().any(is_fatal) => ("The run cannot go on.", ""),
+        None => (report.stopped.as_deref()?, ""),
+    };
+    Some(["Not complete. ", why, remedy].concat())
+}
+
 fn tone(severity: Severity) -> Tone {
     match severity {
         Severity::Error => Tone::Error,
@@ -108,14 +113,31 @@ fn tone(severity: Severity) -> Tone {
     }
 }
 
-fn finding(form: &Form, finding: &model::Finding) -> view::Finding {
+/// Where the simulator's cure names a flag, this names the page's control.
+fn cure(form: &Form, report: &Report, finding: &model::Finding) -> String {
+    let Some(cure) = &finding.cure else { return String::new() };
+    // The note that the first of several kernels was chosen stands at that kernel's name.
+    let is_about_choice = || {
+        let name = text_at(form, &span(form, &finding.place).field, &finding.place);
+        matches!(&report.kernels[..], [first, _, ..] if first.rsplit(':').next() == Some(name))
+    };
+    match finding.kind {
+        Kind::UnfilledData => "Fill it under “Buffers and their contents”, with an expression in \
+                               `i`, or with `index`, `random` or `permutation`."
+            .into(),
+        Kind::Assumption if is_about_choice() => "Choose another kernel under “Launch”.".into(),
+        _ => sentence(cure),
+    }
+}
+
+fn finding(form: &Form, report: &Report, finding: &model::Finding) -> view::Finding {
     view::Finding {
         kind: name_of(finding.kind),
         tone: tone(finding.severity),
         span: span(form, &finding.place),
         other: finding.other.as_ref().map(|other| span(form, other)),
         message: sentence(&finding.message),
-        cure: finding.cure.as_deref().map(without_flags).unwrap_or_default(),
+        cure: cure(form, report, finding),
         lesson: finding.lesson.clone().unwrap_or_default(),
         site: finding.site,
         step: finding.step,

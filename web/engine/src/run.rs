@@ -3,11 +3,11 @@
 
 use warplens_advice::{FixSearch, explain};
 use warplens_hardware::Gpu;
-use warplens_model::{Failure, Problem, Program, Report, Scenario, Setting};
+use warplens_model::{Failure, Report, Scenario};
 use warplens_sim::Simulation;
 use warplens_words::counted;
 
-use crate::FUEL;
+use crate::{FUEL, compile::compile};
 
 /// The slices that a run gets before it is judged to be long.
 const TRIAL_SLICES: u32 = 12;
@@ -19,40 +19,6 @@ const SAMPLE_GROWTH: u32 = 16;
 /// Until something has ended, what has been counted is shown after this long, and again each time.
 const FIRST_GLIMPSE_MS: f64 = 150.0;
 const GLIMPSE_MS: f64 = 600.0;
-/// The value of a free name in an expression until its slider is moved.
-const FREE_VALUE: &str = "1";
-
-/// Compiles the scenario. Unlike the command line, the page gives free names a value, and passes
-/// over the settings that its form remembers for a kernel that no longer runs.
-pub fn start(scenario: &mut Scenario) -> Result<Simulation, Failure> {
-    loop {
-        let failure = match Simulation::new(scenario) {
-            Ok(simulation) => return Ok(simulation),
-            Err(failure) => failure,
-        };
-        let before = scenario.clone();
-        failure.errors.iter().for_each(|problem| remedy(scenario, problem));
-        if *scenario == before {
-            return Err(failure);
-        }
-    }
-}
-
-fn remedy(scenario: &mut Scenario, problem: &Problem) {
-    let is_unused =
-        ["no kernel that runs", "no such buffer"].iter().any(|it| problem.message.contains(it));
-    let option = problem.place.file.as_deref().and_then(|file| file.split_once(' '));
-    match (&mut scenario.program, &problem.undefined, option.filter(|_| is_unused)) {
-        (Program::Expr(_), Some(name), _) if scenario.args.iter().all(|arg| arg.name != *name) => {
-            scenario.args.push(Setting::new(name, FREE_VALUE));
-        }
-        (_, _, Some(("--arg", name))) => scenario.args.retain(|arg| arg.name != name),
-        (Program::Cuda(cuda), _, Some(("--buffer", name))) => {
-            cuda.buffers.retain(|it| it.name != name)
-        }
-        _ => {}
-    }
-}
 
 struct Stage {
     sample: Option<u32>,
@@ -86,7 +52,7 @@ pub struct Run {
 
 impl Run {
     pub fn new(mut scenario: Scenario, now: f64) -> Result<Self, Failure> {
-        let simulation = start(&mut scenario)?;
+        let simulation = compile(&mut scenario)?;
         Ok(Self {
             gpu: warplens_sim::gpu(&scenario)?,
             stage: Some(Stage { sample: scenario.sample, simulation, slices: 0 }),

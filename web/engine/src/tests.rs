@@ -56,6 +56,23 @@ fn settings_for_another_kernel_do_not_stop_this_one() {
 }
 
 #[test]
+fn a_wrong_setting_for_this_kernel_stops_it() {
+    let source = ("source", "__global__ void f(int* a, int n) { a[n] = 0; }");
+    for fields in [
+        [source, ("arg:n", "1.5")],
+        [source, ("arg:n", "2 +")],
+        [source, ("buffer:a", "99999999999999999")],
+        [source, ("block", "64,64")],
+        [source, ("grid", "1,0")],
+        [("expr", "idx * n"), ("arg:n", "2 +")],
+        [("expr", "idx * n"), ("arg:n", "m")],
+    ] {
+        let problems = answer(Form::new(&fields)).remove(0).problems.unwrap();
+        assert_eq!(problems.first().map(|it| &*it.span.field), Some(fields[1].0), "{fields:?}");
+    }
+}
+
+#[test]
 fn a_problem_names_its_field_and_counts_characters() {
     let place = |fields| {
         let problems = answer(Form::new(fields)).into_iter().find_map(|update| update.problems);
@@ -185,6 +202,6 @@ fn an_expression_costs_the_same_as_a_kernel() {
 }
 
 #[test]
-fn figures_read_well() {
+fn only_a_whole_word_is_a_mention() {
     assert!(words::mentions("a[n+1]", "n") && !words::mentions("a[lane]", "n"));
 }

@@ -8,18 +8,6 @@ pub fn sentence(words: &str) -> String {
     capitalised(words.trim_end_matches('.').to_owned() + stop)
 }
 
-/// The simulator's advice names flags of the command line. This names the page's controls.
-pub fn without_flags(words: &str) -> String {
-    const PLACES: [(&str, &str); 4] = [
-        ("; --max-instructions ", ". Raise it under “Device and schedule”."),
-        ("; --max-", ". The command line can raise it."),
-        (" (--kernel)", " under “Launch”."),
-        (" (--fill ", ", under “Buffers and their contents”."),
-    ];
-    let named = PLACES.iter().find_map(|(flag, place)| Some([words.split_once(flag)?.0, place]));
-    sentence(&named.unwrap_or([words, ""]).concat())
-}
-
 /// Whether a name occurs in the text as a whole word.
 pub fn mentions(text: &str, name: &str) -> bool {
     let is_letter = |c: char| c.is_alphanumeric() || c == '_';

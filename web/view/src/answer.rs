@@ -74,7 +74,7 @@ messages! {
         pub span: Span,
         pub message: String,
         pub hint: String,
-        /// A field that would give the missing value, or a better one.
+        /// A field that would give the missing value.
         pub missing: Option<String>,
     }
 

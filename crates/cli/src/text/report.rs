@@ -21,13 +21,12 @@ const MOST_ACCESSES: usize = 24;
 const MOST_LAUNCHES: usize = 8;
 
 pub fn report(scenario: &Scenario, report: &Report, texts: &Texts) -> String {
-    let mut text = paragraph(BOLD, "", &report.summary);
+    let mut text = paragraph(BOLD, "", report.summary_without_sample());
     if let Some(why) = &report.stopped {
         text += &paragraph(POOR, "", &format!("Not complete: {why}"));
     }
     if let Some(sampled) = report.sampled {
-        let (run, total) = (counted(sampled.blocks_run, "block"), grouped(sampled.blocks_total));
-        text += &paragraph(POOR, "", &format!("A sample: the figures are for {run} of {total}."));
+        text += &paragraph(POOR, "", &sampled.sentence());
     }
     let device = Device::find(&report.arch).map_or(report.arch.clone(), |device| {
         format!("{} ({}, compute capability {})", device.name, device.card, device.cc_text())

@@ -45,6 +45,11 @@ fn a_run_that_meets_its_budget_exits_0() {
 fn a_sample_is_labelled() {
     let report = json("expr idx --grid 100 --sample 4");
     assert_eq!(report["sampled"], json!({ "blocks_run": 4, "blocks_total": 100 }));
+    for command in ["expr idx", "link idx --format markdown"] {
+        let text = Folder::new().text(&format!("{command} --grid 100 --sample 4"));
+        assert_eq!(text.matches("of 100").count(), 1, "{text}");
+        assert_has(&text, &["a sample: 4 of 100 blocks"]);
+    }
 }
 
 #[test]

@@ -87,6 +87,20 @@ pub struct Limits {
     pub registers: Registers,
 }
 
+impl Limits {
+    pub fn allows_block(&self, extents: [u32; 3]) -> bool {
+        within(extents, self.block) && extents.iter().product::<u32>() <= self.threads_per_block
+    }
+
+    pub fn allows_grid(&self, extents: [u32; 3]) -> bool {
+        within(extents, self.grid)
+    }
+}
+
+fn within(extents: [u32; 3], most: [u32; 3]) -> bool {
+    (0..3).all(|axis| (1..=most[axis]).contains(&extents[axis]))
+}
+
 /// An SM's 32-bit registers and how they are handed out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Registers {

@@ -90,6 +90,12 @@ pub(crate) fn problem(name: &str, cause: &str) -> Problem {
 
 /// Sets one option. `arg`, `define`, `header`, `buffer`, `fill` and `dump` add to what is there.
 pub fn set(scenario: &mut Scenario, name: &str, value: &str) -> Result<(), Problem> {
+    try_set(scenario, name, value).map_err(|cause| problem(name, &cause))
+}
+
+/// As [`set`], for a caller that names the option in its own way: the error is the cause alone.
+#[doc(hidden)]
+pub fn try_set(scenario: &mut Scenario, name: &str, value: &str) -> Result<(), String> {
     let program = match scenario.program {
         Program::Expr(_) => "an expression",
         Program::Lanes(_) => "lane offsets",
@@ -106,9 +112,7 @@ pub fn set(scenario: &mut Scenario, name: &str, value: &str) -> Result<(), Probl
             (None, _) => Some(Err("there is no such option".into())),
         }
     };
-    outcome
-        .unwrap_or_else(|| Err(format!("it does not apply to {program}")))
-        .map_err(|cause: String| problem(name, &cause))
+    outcome.unwrap_or_else(|| Err(format!("it does not apply to {program}")))
 }
 
 /// The scenario that some options describe, in any order. `None` if they have no program.

@@ -84,6 +84,16 @@ pub enum End {
     Finished,
     /// With the reason.
     Stopped(String),
+    Spent(Spent),
+}
+
+/// A budget that a run has met.
+#[derive(Clone)]
+pub struct Spent {
+    /// Such as "The run met its budget of 5,000 instructions".
+    pub words: String,
+    /// The option that raises it.
+    pub option: &'static str,
 }
 
 impl Machine {
@@ -134,27 +144,28 @@ impl Machine {
                 None => self.stall(&plan, launch),
             }
             if self.end.is_none() && self.state.watch.is_none() {
-                self.end = self.spent_budget(&plan).map(End::Stopped);
+                self.end = self.spent_budget(&plan);
             }
         }
         Ok(())
     }
 
     #[inline]
-    fn spent_budget(&self, plan: &Plan) -> Option<String> {
+    fn spent_budget(&self, plan: &Plan) -> Option<End> {
         let State { work, bytes, step, .. } = self.state;
-        let spent = |limit, what, flag| {
-            let limit = grouped(limit);
-            Some(format!("The run met its budget of {limit} {what}; --max-{flag} raises it."))
+        let spent = |limit, what, option| {
+            let words = format!("The run met its budget of {} {what}", grouped(limit));
+            Some(End::Spent(Spent { words, option }))
         };
         if work > plan.budget.instructions {
-            spent(plan.budget.instructions, "instructions", "instructions")
+            spent(plan.budget.instructions, "instructions", "max-instructions")
         } else if bytes > plan.budget.memory_bytes {
-            spent(plan.budget.memory_bytes, "bytes of memory", "memory")
+            spent(plan.budget.memory_bytes, "bytes of memory", "max-memory")
         } else if self.state.stdout.len() as u64 > plan.budget.output_bytes {
-            spent(plan.budget.output_bytes, "bytes of output", "output")
+            spent(plan.budget.output_bytes, "bytes of output", "max-output")
         } else {
-            (step >= limits::STEPS).then(|| format!("A run can take {step} steps at most."))
+            (step >= limits::STEPS)
+                .then(|| End::Stopped(format!("A run can take {step} steps at most.")))
         }
     }
 

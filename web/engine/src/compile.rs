@@ -1,0 +1,68 @@
+//! Compiles a scenario for the page, which forgives more than the command line does.
+
+use warplens_model::{Failure, Problem, Program, Report, Scenario, Setting};
+use warplens_sim::Simulation;
+use warplens_view::field;
+
+use crate::{form::at_field, outcome::is_buffer};
+
+/// The value of a free name in an expression until its slider is moved.
+const FREE_VALUE: &str = "1";
+
+/// Gives free names a value, and passes over the settings that the form remembers for a kernel
+/// that no longer runs.
+pub fn compile(scenario: &mut Scenario) -> Result<Simulation, Failure> {
+    let mut refused: Vec<Problem> = Vec::new();
+    let simulation = loop {
+        let failure = match Simulation::new(scenario) {
+            Ok(simulation) => break simulation,
+            Err(failure) => failure,
+        };
+        let before = scenario.clone();
+        failure.errors.iter().for_each(|problem| remedy(scenario, problem));
+        if *scenario == before {
+            return Err(misfit(scenario).unwrap_or(failure));
+        }
+        refused.extend(failure.errors.into_iter().filter(|problem| setting(problem).is_some()));
+    };
+    // Only the launches tell a setting that was left over from one that is wrong.
+    let wrong = refused.into_iter().find(|problem| is_needed(problem, &simulation.report()));
+    wrong.map_or(Ok(simulation), |problem| Err(problem.into()))
+}
+
+/// The option and the name, if the problem is in an argument's or a buffer's setting.
+fn setting(problem: &Problem) -> Option<(&str, &str)> {
+    let named = problem.place.file.as_deref()?.split_once(' ');
+    named.filter(|(option, _)| matches!(*option, "--arg" | "--buffer"))
+}
+
+fn remedy(scenario: &mut Scenario, problem: &Problem) {
+    match (&mut scenario.program, &problem.undefined, setting(problem)) {
+        (_, _, Some(("--arg", name))) => scenario.args.retain(|arg| arg.name != name),
+        (Program::Cuda(cuda), _, Some((_, name))) => cuda.buffers.retain(|it| it.name != name),
+        (Program::Expr(_), Some(name), _) if scenario.args.iter().all(|arg| arg.name != *name) => {
+            scenario.args.push(Setting::new(name, FREE_VALUE));
+        }
+        _ => {}
+    }
+}
+
+fn is_needed(problem: &Problem, report: &Report) -> bool {
+    let Some((option, name)) = setting(problem) else { return false };
+    let is_scalar = option == "--arg";
+    let mut arguments = report.launches.iter().flat_map(|launch| &launch.arguments);
+    arguments.any(|it| it.name == name && it.value.is_some() == is_scalar)
+        || !is_scalar && report.arrays.iter().any(|it| it.name == name && is_buffer(it))
+}
+
+/// The simulator places a size that the device refuses at the launch, but its field is where to
+/// mend it. A program that can have no other fault gets the simulator's words for it.
+fn misfit(scenario: &Scenario) -> Option<Failure> {
+    let limits = &warplens_sim::gpu(scenario).ok()?.device.limits;
+    let mut bare = Scenario::expr("0");
+    bare.arch.clone_from(&scenario.arch);
+    bare.block = scenario.block.filter(|&block| !limits.allows_block(block));
+    bare.grid = scenario.grid.filter(|&grid| !limits.allows_grid(grid));
+    let name = bare.block.and(Some(field::BLOCK)).or(bare.grid.and(Some(field::GRID)))?;
+    Some(at_field(name, Simulation::new(&bare).err()?.errors.pop()?))
+}
