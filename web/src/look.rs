@@ -1,6 +1,6 @@
 //! How the page is dressed. A link says so in readable options, which apply before the worker is up.
 
-use gloo::utils::{document_element, window};
+use gloo::utils::{document, document_element, window};
 use warplens_view::View;
 
 use crate::journal;
@@ -22,13 +22,9 @@ pub const CONTROLS: [&str; 6] = ["arch", "source", "sliders", "launch", "steps",
 
 const THEME_KEY: &str = "warplens.theme";
 
-fn matches(media: &str) -> bool {
-    window().match_media(media).ok().flatten().is_some_and(|query| query.matches())
-}
-
-/// As in `layout.css`.
+/// In one column, `layout.css` leaves the input no box of its own.
 pub fn is_one_column() -> bool {
-    matches("(width < 860px)")
+    document().query_selector(".input").ok().flatten().is_some_and(|it| it.client_width() == 0)
 }
 
 #[derive(Default)]
@@ -93,7 +89,10 @@ impl Look {
         match self.theme.as_deref() {
             Some("dark") => true,
             Some("light") => false,
-            _ => matches("(prefers-color-scheme: dark)"),
+            _ => {
+                let query = window().match_media("(prefers-color-scheme: dark)");
+                query.ok().flatten().is_some_and(|query| query.matches())
+            }
         }
     }
 

@@ -30,6 +30,8 @@ pub enum Msg {
     Moment(Moment),
     /// Brings up the pictures of a moment.
     Show(Moment),
+    /// An access was chosen from the list.
+    ChooseSite(u32),
     /// Shows a step on the timeline.
     Jump(u64),
     Play(bool),

@@ -30,7 +30,12 @@ pub use self::{
     messages::{Dialog, Msg, Tab},
     teaching::Player,
 };
-use crate::{bridge, journal, lanes, lessons::Lesson, look::Look, parts};
+use crate::{
+    bridge, journal, lanes,
+    lessons::Lesson,
+    look::{Look, is_one_column},
+    parts,
+};
 
 const PLAY_INTERVAL_MS: u32 = 450;
 
@@ -177,6 +182,9 @@ impl App {
                 (self.tab, self.picture, self.wants_scroll) = (Tab::Pictures, None, true);
                 self.handle(Msg::Moment(moment));
             }
+            // In one column the pictures are far above the list.
+            Msg::ChooseSite(site) if is_one_column() => self.handle(Msg::Show(Moment::Site(site))),
+            Msg::ChooseSite(site) => self.handle(Msg::Moment(Moment::Site(site))),
             Msg::Jump(step) => {
                 self.wants_scroll = true;
                 (self.tab, self.picture) = (Tab::Timeline, Some(View::Caches));

@@ -13,10 +13,7 @@ use super::{
         tone_class, when,
     },
 };
-use crate::{
-    app::{App, Msg},
-    look,
-};
+use crate::app::{App, Msg};
 
 /// The rest are a click away.
 const SITES_IN_VIEW: usize = 6;
@@ -128,8 +125,6 @@ pub fn accesses(app: &App) -> Html {
         return Html::default();
     }
     let chosen = app.answers.shot.pick.map(|pick| pick.site);
-    // In one column the pictures are far above this list.
-    let choose = if look::is_one_column() { Msg::Show } else { Msg::Moment };
     let row = |site: &Site| {
         let merged: Vec<&str> = site.merged.iter().map(|(_, text)| text.as_str()).collect();
         let merged = match merged.len() {
@@ -144,7 +139,7 @@ pub fn accesses(app: &App) -> Html {
             text("span", "cost", &about(site)),
             text("span", "merged", &merged),
         ];
-        let message = choose(Moment::Site(site.index));
+        let message = Msg::ChooseSite(site.index);
         toggle(app, "site", content.into_iter().collect(), chosen == Some(site.index), message)
     };
     let sites = &app.answers.outcome.sites;
