@@ -119,3 +119,15 @@ test("every step of every lesson draws a picture", async ({ page, playground }) 
     }
   }
 });
+
+test("Compare and Sweep say why a device has no figures", async ({ page, playground }) => {
+  await playground.open({ expr: "idx * stride", block: "1024" });
+  await playground.click("Compare");
+  const table = await page.locator("[data-table=compare] table").boundingBox();
+  const reason = await page.getByRole("cell", { name: "too large" }).first().boundingBox();
+  expect(reason?.width).toBeGreaterThan((table?.width ?? Infinity) / 2);
+  await playground.click("Sweep");
+  await playground.fill("Values", "1..4");
+  // CC 1.1 and CC 1.3 allow 512 threads.
+  await expect(page.locator(".study")).toContainText("8 points could not run. On CC 1.1 with stride = 1, a block");
+});

@@ -30,7 +30,7 @@ pub use banks::banks;
 pub use caches::caches;
 pub use glimpse::glimpse;
 pub use picture::{Picture, standalone};
-pub use sweep::{describe_point, sweep};
+pub use sweep::{describe_point, point_lane, sweep};
 pub use tile::tile;
 pub use timeline::{timeline, timeline_capacity};
 pub use transactions::transactions;

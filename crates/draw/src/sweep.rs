@@ -54,7 +54,7 @@ pub fn sweep(sweep: &Sweep, metric: Metric, width: u32) -> Picture {
         caption += "; solid marks are measured bandwidth, against the same card's best";
     }
     if points().any(|point| point.partial) {
-        caption += "; from a sample of the blocks";
+        caption += "; some runs are samples or were cut short";
     }
     let top = canvas.caption(&caption, &keys) + 8.0;
 
@@ -83,6 +83,11 @@ pub fn sweep(sweep: &Sweep, metric: Metric, width: u32) -> Picture {
     }
     let title = format!("Sweep of {}", shortened(&sweep.parameter, LABEL, 120.0));
     canvas.finish("sweep", title, &caption, area.bottom() + 36.0)
+}
+
+/// A point's `data-lane`. Points are lit as lanes are, and so are numbered after them.
+pub fn point_lane(sweep: &Sweep, series: usize, point: usize) -> u32 {
+    (WARP + point * sweep.series.len() + series) as u32
 }
 
 pub fn describe_point(sweep: &Sweep, series: &Series, point: &Point, metric: Metric) -> String {
@@ -175,8 +180,7 @@ impl Plot {
         for (index, (point, place)) in series.points.iter().zip(places).enumerate() {
             let Some((x, y)) = place else { continue };
             let (value, arch) = (point.value, Escaped(&series.arch));
-            // Points are lit as lanes are, and so are numbered after them.
-            let lane = WARP + index * sweep.series.len() + n;
+            let lane = point_lane(sweep, n, index);
             let data = format_args!("data-lane=\"{lane}\" data-x=\"{value}\" data-arch=\"{arch}\"");
             canvas.open("point", data, &describe_point(sweep, series, point, metric));
             canvas.rounded("target", Rect::new(x - 7.0, y - 7.0, 14.0, 14.0), 7.0);

@@ -3,8 +3,8 @@
 use warplens_advice::{CompareRun, ScheduleRun, SweepRun, on_device, parameters};
 use warplens_draw as draw;
 use warplens_model::{Comparison, Failure, Metric, Outcomes, Problem, Scenario, Schedule, options};
-use warplens_view::{Menu, Patch, Picture, Query, Row, Study, Tone, View, field};
-use warplens_words::{grouped, percent};
+use warplens_view::{Menu, Patch, Picture, Point, Query, Row, Study, Tone, View, field};
+use warplens_words::{counted, grouped, percent};
 
 use crate::{
     FUEL,
@@ -107,24 +107,32 @@ fn plot(sweep: &warplens_model::Sweep, query: &Query, study: &mut Study) {
     let metric = wanted.unwrap_or_else(|| sweep.metric());
     let choices = Metric::ALL.map(|metric| metric.label().into()).into();
     study.metrics = Menu { chosen: metric.label().into(), choices };
-    let mut lanes = Vec::new();
-    for (at, point) in sweep.series.iter().take(1).flat_map(|it| &it.points).enumerate() {
-        study.values.push(point.value.to_string());
-        for series in &sweep.series {
-            let words = |point| draw::describe_point(sweep, series, point, metric);
-            lanes.push(series.points.get(at).map(words).unwrap_or_default());
+    let mut failed = Vec::new();
+    for (line, series) in sweep.series.iter().enumerate() {
+        let mut points = Vec::new();
+        for (at, point) in series.points.iter().enumerate() {
+            failed.extend(point.error.as_ref().map(|why| (&series.label, point.value, why)));
+            points.push(Point {
+                lane: draw::point_lane(sweep, line, at),
+                value: point.value,
+                arch: series.arch.clone(),
+                words: draw::describe_point(sweep, series, point, metric),
+            });
         }
+        study.lines.push(points);
     }
-    study.devices = sweep.series.iter().map(|series| series.arch.clone()).collect();
     study.picture = Some(Picture {
         view: View::Sweep,
         heading: format!("Sweep of {}", sweep.parameter),
         context: "click a point to open it, or use the arrow keys and Enter".into(),
         svg: draw::sweep(sweep, metric, width(query)).inline(),
-        lanes,
         ..Picture::default()
     });
-    if sweep.parameter == "block.x" && query.form.get(field::INDEX).is_some() {
+    if let Some((device, value, why)) = failed.first() {
+        let (points, name) = (counted(failed.len() as u64, "point"), &sweep.parameter);
+        study.summary =
+            format!("{points} could not run. On {device} with {name} = {value}, {why}.");
+    } else if sweep.parameter == "block.x" && query.form.get(field::INDEX).is_some() {
         study.summary =
             "Any free name can be swept too: try `idx + offset` or `idx * stride`.".into();
     }
@@ -179,10 +187,12 @@ fn comparison(comparison: &Comparison, query: &Query, scenario: &Scenario) -> wa
     let request = site.map_or(String::new(), |site| format!("One request of {}", site.text));
     let mut head = vec!["Device"];
     head.extend(columns().map(|at| NAMES[at]).chain([request.as_str()]));
-    let is_partial = reports().any(|report| report.sampled.is_some() || !report.complete);
-    let note = match is_partial {
-        true => "The launch is large, so these figures are those of a sample of its blocks.",
-        false => "Totals over the whole run. Choose a device to open it.",
+    let note = if reports().any(|report| report.sampled.is_some()) {
+        "The launch is large, so these figures are those of a sample of its blocks."
+    } else if reports().any(|report| !report.complete) {
+        "Some runs did not end, so their figures are those so far."
+    } else {
+        "Totals over the whole run. Choose a device to open it."
     };
     table(
         "compare",

@@ -42,12 +42,13 @@ pub fn figure(app: &App, picture: &Picture) -> Html {
 
 /// A picture is one stop for the keyboard, and the arrow keys go through its lanes or points.
 fn canvas(app: &App, picture: &Picture) -> Html {
-    let (view, has_lanes) = (picture.view, !picture.lanes.is_empty());
-    let sweep = app.answers.study(view).map(|it| (it.devices.clone(), it.values.clone()));
-    let (first, keys) = match sweep {
-        Some(_) => (points::FIRST, "a point, and Enter opens it"),
+    let view = picture.view;
+    let sweep = app.answers.study(view).map(|it| it.lines.clone());
+    let (first, keys) = match sweep.as_ref().and_then(|lines| lines.first()?.first()) {
+        Some(point) => (point.lane, "a point, and Enter opens it"),
         None => (0, "a lane"),
     };
+    let has_lanes = sweep.is_some() || !picture.lanes.is_empty();
     let lane = app.lane.filter(|(lit, _)| *lit == view).map_or(first, |(_, lane)| lane);
     let onmouseover = app.link.callback(move |event: MouseEvent| {
         let lane = attribute_at(&event, "data-lane").and_then(|lane| lane.parse().ok());
@@ -55,7 +56,7 @@ fn canvas(app: &App, picture: &Picture) -> Html {
     });
     let onkeydown = app.link.batch_callback(move |event: KeyboardEvent| {
         let message = match &sweep {
-            Some((devices, values)) => points::after_key(devices, values, &event.key(), lane)?,
+            Some(lines) => points::after_key(lines, &event.key(), lane)?,
             None => Msg::Lane(Some((view, after_key(&event.key(), lane)?))),
         };
         event.prevent_default();
@@ -93,8 +94,7 @@ pub fn lane_readout(app: &App) -> Html {
     let lit = app.lane.filter(|(view, _)| app.views().contains(view));
     let words = lit.and_then(|(view, lane)| {
         if view == View::Sweep {
-            let points = &app.answers.study(view)?.picture.as_ref()?.lanes;
-            return points.get(lane.checked_sub(points::FIRST)? as usize);
+            return points::words(&app.answers.study(view)?.lines, lane);
         }
         let picture = app.answers.shot.pictures.iter().find(|picture| picture.view == view)?;
         picture.lanes.get(lane as usize)

@@ -1,28 +1,34 @@
 //! The points of a sweep, which are lit and read out as lanes are.
 
-use warplens_view::View;
+use warplens_view::{Point, View};
 
 use crate::app::Msg;
 
-/// Points are numbered after a warp's lanes: by value, and within a value by device.
-pub const FIRST: u32 = 32;
-
-pub fn after_key(devices: &[String], values: &[String], key: &str, point: u32) -> Option<Msg> {
-    let (lines, last) = (devices.len(), values.len().checked_sub(1)?);
-    let at = point.saturating_sub(FIRST) as usize;
-    let (value, line) = (at.checked_div(lines)?.min(last), at % lines);
-    let (value, line) = match key {
-        "ArrowRight" => (last.min(value + 1), line),
-        "ArrowLeft" => (value.saturating_sub(1), line),
-        "ArrowDown" => (value, (line + 1) % lines),
-        "ArrowUp" => (value, (line + lines - 1) % lines),
-        "Home" => (0, line),
-        "End" => (last, line),
+pub fn after_key(lines: &[Vec<Point>], key: &str, lane: u32) -> Option<Msg> {
+    let (line, at) = position(lines, lane).unwrap_or_default();
+    let last = lines.get(line)?.len().checked_sub(1)?;
+    let (line, at) = match key {
+        "ArrowRight" => (line, last.min(at + 1)),
+        "ArrowLeft" => (line, at.saturating_sub(1)),
+        "ArrowDown" => ((line + 1) % lines.len(), at),
+        "ArrowUp" => ((line + lines.len() - 1) % lines.len(), at),
+        "Home" => (line, 0),
+        "End" => (line, last),
         "Enter" | " " => {
-            let value = values[value].parse().ok()?;
-            return Some(Msg::SweepPoint(value, devices[line].clone()));
+            let point = &lines[line][at];
+            return Some(Msg::SweepPoint(point.value, point.arch.clone()));
         }
         _ => return None,
     };
-    Some(Msg::Lane(Some((View::Sweep, FIRST + (value * lines + line) as u32))))
+    Some(Msg::Lane(Some((View::Sweep, lines[line].get(at)?.lane))))
+}
+
+pub fn words(lines: &[Vec<Point>], lane: u32) -> Option<&String> {
+    position(lines, lane).map(|(line, at)| &lines[line][at].words)
+}
+
+/// The line that has this point, and where along it.
+fn position(lines: &[Vec<Point>], lane: u32) -> Option<(usize, usize)> {
+    let along = |points: &[Point]| points.iter().position(|point| point.lane == lane);
+    lines.iter().enumerate().find_map(|(line, points)| Some((line, along(points)?)))
 }

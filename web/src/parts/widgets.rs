@@ -300,6 +300,10 @@ pub fn table(app: &App, table: &Table) -> Html {
             let open = button(app, "link", label, Msg::Apply(label.clone(), patch.clone()));
             cells[0] = element("th", "", vec![open]);
         }
+        // A row with no figures has the reason in their place.
+        if let ([_, reason], 3..) = (&row.cells[..], table.head.len()) {
+            cells[1] = html! { <td colspan={(table.head.len() - 1).to_string()}>{prose("span", "muted", reason)}</td> };
+        }
         if !row.svg.is_empty() {
             cells.push(element("td", "glimpse", vec![drawing(&row.svg)]));
         }

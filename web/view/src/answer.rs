@@ -199,9 +199,16 @@ messages! {
         /// For a sweep: what can be swept and what it can be plotted against.
         pub parameters: Menu,
         pub metrics: Menu,
-        /// The sweep's lines and values. Its picture's `lanes` tell of each value on each line.
-        pub devices: Vec<String>,
-        pub values: Vec<String>,
+        /// The points of each of the sweep's lines.
+        pub lines: Vec<Vec<Point>>,
+    }
+
+    pub struct Point {
+        /// Its `data-lane` in the picture.
+        pub lane: u32,
+        pub value: i64,
+        pub arch: String,
+        pub words: String,
     }
 
     #[derive(Default)]
