@@ -22,6 +22,7 @@ const FEWEST_ROWS: i64 = 8;
 /// Columns that no lane touches are left out to keep a cell this wide.
 const NARROWEST_CELL: f64 = 7.0;
 const WIDEST_CELL: f64 = 52.0;
+const NARROWEST_LABELLED: f64 = 31.0;
 /// Further down, the colours alone tell the banks. Hundreds of labels would be slow to paint.
 const LABELS_PER_BANK: usize = 2;
 /// Stops of the viridis scale, which reads in order to the colour-blind too.
@@ -67,7 +68,7 @@ pub fn tile(scene: &Scene<'_>, access: Access<'_>) -> Picture {
 
     let across = if canvas.width >= 560.0 { panels.len() } else { 1 };
     let each = (canvas.width + PANEL_GAP) / across as f64;
-    let mut bottom = top;
+    let (mut bottom, mut has_unlabelled) = (top, false);
     for (n, &(access, site)) in panels.iter().enumerate() {
         let y = if n < across { top } else { bottom + 8.0 };
         let area = Rect::new((n % across) as f64 * each, y, each - PANEL_GAP - 1.0, 0.0);
@@ -75,8 +76,18 @@ pub fn tile(scene: &Scene<'_>, access: Access<'_>) -> Picture {
         canvas.open("side", format_args!("data-role=\"{role}\""), "");
         let panel = Panel { scene, access, shape, passes: &served[n] };
         panel.heading(&mut canvas, area, role, site);
-        bottom = bottom.max(panel.draw(&mut canvas, Rect { y: y + 32.0, ..area }));
+        let (end, labels_stop) = panel.draw(&mut canvas, Rect { y: y + 32.0, ..area });
+        (bottom, has_unlabelled) = (bottom.max(end), has_unlabelled || labels_stop);
         canvas.close();
+    }
+    if has_unlabelled {
+        canvas.text(
+            "muted",
+            LEFT_MARGIN,
+            bottom + 10.0,
+            "Each bank is named twice, then told by colour.",
+        );
+        bottom += 16.0;
     }
     canvas.finish("tile", scene.title("Shared tile"), &caption, bottom + 2.0)
 }
@@ -109,15 +120,15 @@ impl Panel<'_> {
         );
     }
 
-    /// Returns where it ends.
-    fn draw(&self, canvas: &mut Canvas, area: Rect) -> f64 {
+    /// Returns where it ends, and whether the banks' labels stop before that.
+    fn draw(&self, canvas: &mut Canvas, area: Rect) -> (f64, bool) {
         let (shape, request) = (self.shape, self.access.request);
         let active = self.passes.iter().fold(0, |all, pass| all | pass.lanes);
         let at = |lane| offset(request, lane).unwrap_or(0);
         let span = (i64::from(request.width) / shape.cell).max(1);
         let (rows, columns): (Vec<i64>, Vec<i64>) =
             lanes(active).map(|lane| shape.place(at(lane))).unzip();
-        let Some(&last_row) = rows.iter().max() else { return area.y };
+        let Some(&last_row) = rows.iter().max() else { return (area.y, false) };
         let room = area.w - LEFT_MARGIN;
         let row_count = shape.rows.unwrap_or(last_row.saturating_add(1).max(FEWEST_ROWS));
         let columns = pick(&columns, shape.pitch / shape.cell, (room / NARROWEST_CELL) as usize);
@@ -127,7 +138,7 @@ impl Panel<'_> {
         let rows = Ruler::new(pick(&rows, row_count, MOST_ROWS), area.y, &|count, _| {
             if count > 16.0 { 12.0 } else { 16.0 }
         });
-        self.grid(canvas, &rows, &columns, area);
+        let labels_stop = self.grid(canvas, &rows, &columns, area);
 
         let sets = sets_by(active, &|lane| {
             at(lane).wrapping_sub(shape.start).div_euclid(shape.cell) as u64
@@ -162,10 +173,11 @@ impl Panel<'_> {
         for (ink, place, number) in labels {
             canvas.text(ink, place.centre(), place.middle(), &number);
         }
-        rows.end()
+        (rows.end(), labels_stop)
     }
 
-    fn grid(&self, canvas: &mut Canvas, rows: &Ruler, columns: &Ruler, area: Rect) {
+    /// Returns whether only some of the cells got their bank's label.
+    fn grid(&self, canvas: &mut Canvas, rows: &Ruler, columns: &Ruler, area: Rect) -> bool {
         let (gpu, shape) = (self.scene.gpu, self.shape);
         let mut of_bank = vec![Vec::new(); gpu.banks() as usize];
         for (row, y) in rows.all() {
@@ -183,9 +195,10 @@ impl Panel<'_> {
                 of_bank[gpu.bank_of(byte as u64) as usize].push(cell);
             }
         }
+        let labels = if columns.size > NARROWEST_LABELLED { LABELS_PER_BANK } else { 0 };
         for (bank, cells) in of_bank.iter().enumerate() {
             bank_cells(canvas, bank as u32, gpu.banks(), cells);
-            for &cell in cells.iter().filter(|cell| cell.w > 30.0).take(LABELS_PER_BANK) {
+            for &cell in cells.iter().take(labels) {
                 canvas.label("faint", cell, &[&format!("b{bank}")]);
             }
         }
@@ -198,6 +211,7 @@ impl Panel<'_> {
                 free_from = right + 6.0;
             }
         }
+        labels > 0 && of_bank.iter().any(|cells| cells.len() > labels)
     }
 
     /// Marks the lanes of one cell, and returns the class of the number that goes on the mark.

@@ -35,13 +35,18 @@ pub fn transactions(scene: &Scene<'_>, access: Access<'_>) -> Picture {
     let least_bytes = if constant { 12.0 * f64::from(request.width) } else { 128.0 };
     let axis = Axis::new(&pieces, canvas.width, least_bytes);
     let stacks = stacks(&pieces, part);
-    let drawing = Drawing { scene, access, request, constant, part, axis };
+    let has_room = |stack: &Stack| {
+        let room = f64::from(stack.pieces[0].size) * axis.scale - 2.0;
+        width(&bare_label(stack, constant), LABEL) <= room
+    };
+    let has_labels = stacks.is_empty() || stacks.iter().any(has_room);
+    let drawing = Drawing { scene, access, request, constant, part, axis, has_labels };
 
     let caption = drawing.caption(&pieces);
     let top = canvas.caption(&caption, &drawing.keys(&pieces));
     let slots = drawing.lane_slots(&mut canvas, top);
     let wires_end = slots[0].bottom() + WIRE_HEIGHT;
-    let (frames, bottom) = drawing.frames(&stacks, wires_end);
+    let (frames, mut bottom) = drawing.frames(&stacks, wires_end);
     let mut targets = [None; WARP];
     for (stack, &frame) in stacks.iter().zip(&frames) {
         drawing.stack(&mut canvas, stack, frame, &mut targets);
@@ -53,6 +58,9 @@ pub fn transactions(scene: &Scene<'_>, access: Access<'_>) -> Picture {
     // Last, since wires to a lower tier pass behind them.
     for (stack, &frame) in stacks.iter().zip(&frames) {
         drawing.stack_label(&mut canvas, stack, frame);
+    }
+    if !has_labels {
+        bottom = ruler(&mut canvas, &stacks, &frames, bottom);
     }
     let title = scene.title(if constant { "Constant memory" } else { "Transactions" });
     canvas.finish("transactions", title, &caption, bottom)
@@ -66,6 +74,8 @@ struct Drawing<'a> {
     /// How many lanes are served together.
     part: usize,
     axis: Axis,
+    /// Whether any stack is wide enough for a label. If not, a ruler gives their addresses.
+    has_labels: bool,
 }
 
 impl Drawing<'_> {
@@ -165,7 +175,8 @@ impl Drawing<'_> {
 
     /// Draws a stack, and notes the bytes of each lane that it serves.
     fn stack(&self, canvas: &mut Canvas, stack: &Stack, frame: Rect, targets: &mut [Option<Rect>]) {
-        let height = (frame.h - LABEL_HEIGHT) / stack.pieces.len() as f64;
+        let label = if self.has_labels { LABEL_HEIGHT } else { 0.0 };
+        let height = (frame.h - label) / stack.pieces.len() as f64;
         let all_hit = stack.pieces.iter().all(|piece| self.hit(piece));
         canvas.rect(if all_hit { "hit" } else { "panel" }, frame);
         for (row, piece) in stack.pieces.iter().enumerate() {
@@ -197,10 +208,10 @@ impl Drawing<'_> {
 
     fn stack_label(&self, canvas: &mut Canvas, stack: &Stack, frame: Rect) {
         let Piece { start, size, .. } = stack.pieces[0];
-        let (times, bare) = match stack.pieces.len() {
-            1 if self.constant => (String::new(), format!("{start}")),
-            1 => (String::new(), format!("{size}")),
-            count => (format!("{count} × "), format!("{count}×")),
+        let bare = bare_label(stack, self.constant);
+        let times = match stack.pieces.len() {
+            1 => String::new(),
+            count => format!("{count} × "),
         };
         let hit = if stack.pieces.iter().all(|piece| self.hit(piece)) { ", hit" } else { "" };
         let (whole, sized) =
@@ -255,6 +266,34 @@ impl Drawing<'_> {
         }
         canvas.close();
     }
+}
+
+/// The least that a stack's label can say.
+fn bare_label(stack: &Stack, constant: bool) -> String {
+    match stack.pieces[..] {
+        [Piece { start, .. }] if constant => format!("{start}"),
+        [Piece { size, .. }] => format!("{size}"),
+        _ => format!("{}×", stack.pieces.len()),
+    }
+}
+
+/// The addresses of as many stacks as fit side by side. Returns where it ends.
+fn ruler(canvas: &mut Canvas, stacks: &[Stack], frames: &[Rect], top: f64) -> f64 {
+    canvas.open("ruler", format_args!(""), "");
+    let mut taken: Vec<Rect> = Vec::new();
+    for (stack, frame) in stacks.iter().zip(frames) {
+        let unit = if taken.is_empty() { "byte " } else { "" };
+        let address = format!("{unit}{}", stack.pieces[0].start);
+        let place = Rect { w: width(&address, LABEL) + 8.0, ..*frame };
+        let is_apart = |other: &Rect| other.right() <= place.x || place.right() <= other.x;
+        if place.right() <= canvas.width + 8.0 && taken.iter().all(is_apart) {
+            canvas.polyline("axis", &[(place.x, top - 2.0), (place.x, top + 3.0)]);
+            canvas.text("muted", place.x, top + 9.0, &address);
+            taken.push(place);
+        }
+    }
+    canvas.close();
+    top + 16.0
 }
 
 /// A word's part of a bar of `size` bytes, widened if it would be too thin to see.

@@ -137,3 +137,28 @@ fn what_the_offsets_do_not_tell_is_taken_from_the_requests_figures() {
     (copy.space, copy.op, copy.figures.wavefronts) = (Space::Shared, Op::CopyAsync, 8);
     assert!(draw(banks, "hopper", &copy, 900).description.starts_with("8 passes and 0 conflicts"));
 }
+
+#[test]
+fn a_tile_says_when_it_stops_naming_the_banks() {
+    let says_so = |request: &Request, width| {
+        let picture = draw(tile, "hopper", request, width);
+        list(&picture, "muted", &["text"]).iter().any(|text| text.contains("told by colour"))
+    };
+    // 32 rows of eight 16-byte cells, each row once across the banks.
+    assert!(says_so(&load(16, |lane| lane * 8), 900));
+    // No cell is wide enough for a name.
+    assert!(!says_so(&load(4, |lane| lane * 32), 360));
+}
+
+#[test]
+fn transactions_too_narrow_for_labels_get_a_ruler() {
+    let ruler = |width| {
+        let picture = draw(transactions, "fermi", &load(4, |lane| lane * 31), width);
+        list(&picture, "ruler", &["text"]).concat()
+    };
+    let narrow = ruler(366);
+    let addresses: Vec<u32> = narrow.split(' ').skip(1).map(|it| it.parse().unwrap()).collect();
+    assert!(narrow.starts_with("byte 0 ") && addresses.len() >= 5, "{narrow}");
+    assert!(addresses.is_sorted() && addresses.iter().all(|at| at % 128 == 0), "{narrow}");
+    assert_eq!(ruler(1000), "");
+}
