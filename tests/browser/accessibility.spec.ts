@@ -62,6 +62,17 @@ test("on a phone, an expression's tables are whole and a long dialog can be clos
   await expect(playground.button("Close")).toBeInViewport();
 });
 
+test("on a phone, the device menu names its device in full", async ({ page, playground }) => {
+  await page.setViewportSize({ width: 390, height: 800 });
+  await playground.open();
+  for (const [arch, name] of [["hopper", "Hopper"], ["rtx3090", "RTX 3090"]] as const) {
+    await playground.field("Other devices").selectOption(arch);
+    const label = page.locator(".device").getByText(name, { exact: true });
+    await expect(label).toBeVisible();
+    expect(await label.evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
+  }
+});
+
 test("the chosen theme is kept", async ({ page, playground }) => {
   await playground.open();
   await playground.click("Use the dark theme");

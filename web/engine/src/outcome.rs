@@ -22,9 +22,11 @@ pub fn device(gpu: &Gpu) -> view::Device {
     let newer = Device::representatives().filter(|device| device.cc >= 50);
     let others = DEVICES.iter().filter(|device| !device.representative || device.cc < 50);
     let generation = Device::representatives().find(|other| other.name == device.name);
+    let without_brand = device.card.split_once(' ').map_or(device.card, |(_, model)| model);
     view::Device {
         id: device.id.into(),
         generation: generation.unwrap_or(device).id.into(),
+        short_name: if device.representative { device.name } else { without_brand }.into(),
         description: format!("{}: compute capability {}, {sms}.", device.card, device.cc_text()),
         l1_on: device.has_l1_switch().then_some(gpu.l1_loads),
         bank_size: device.has_bank_modes().then_some(gpu.bank_bytes),

@@ -44,7 +44,7 @@ pub fn device(app: &App) -> Html {
     buttons.push(element(
         "span",
         if chosen.is_empty() { "more" } else { "more chosen" },
-        vec![more],
+        vec![more, text("span", "short", &device.short_name)],
     ));
 
     let switch = |name: &'static str, field, is_first: Option<bool>, choices: [(_, &str); 2]| {

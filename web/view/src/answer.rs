@@ -51,6 +51,8 @@ messages! {
         pub id: String,
         /// The first device of its generation.
         pub generation: String,
+        /// Its name where there is room for one word or two.
+        pub short_name: String,
         pub description: String,
         /// The present setting of each switch that it has.
         pub l1_on: Option<bool>,
