@@ -145,3 +145,19 @@ test("on a phone, the half of the banks that is left out is named", async ({ pag
   await playground.open({ expr: "idx * 32" });
   await expect(page.locator("[data-view=banks]")).toContainText("Banks 16 to 31 are not used.");
 });
+
+test("a texture's settings are folded away until they are wanted", async ({ page, playground }) => {
+  const source = `__global__ void k(cudaTextureObject_t image, float* out, int y) {
+    out[threadIdx.x] = tex2D<float>(image, threadIdx.x, y);
+  }`;
+  await playground.open({ source, grid: "1", block: "32" });
+  await expect(playground.field("y")).toBeVisible();
+  await expect(playground.field("image.pitch")).toBeHidden();
+  // A row of 32 floats is 8 sectors of a CUDA array, and 4 of pitched memory.
+  await expect(playground.transactions).toHaveCount(8);
+  await playground.unfold("Texture image");
+  await playground.fill("image.pitch", "512");
+  await expect(playground.transactions).toHaveCount(4);
+  await page.reload();
+  await expect(playground.field("image.pitch")).toBeVisible();
+});

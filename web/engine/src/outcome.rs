@@ -238,7 +238,9 @@ fn inputs(mode: Mode, report: &Report) -> Vec<Input> {
                 (input.value, input.origin) = (String::new(), "varies".into())
             }
             Some(_) => {}
-            None => inputs.push(Input { field, value, origin }),
+            None => {
+                inputs.push(Input { texture: texture_of(report, &field), field, value, origin })
+            }
         }
     };
     for launch in &report.launches {
@@ -274,6 +276,18 @@ fn inputs(mode: Mode, report: &Report) -> Vec<Input> {
         }
     }
     inputs
+}
+
+/// A texture's settings are arguments named after its pointer, as in `image.width`.
+fn texture_of(report: &Report, field: &str) -> String {
+    let Some(name) = field.strip_prefix(field::ARG).filter(|name| name.contains('.')) else {
+        return String::new();
+    };
+    let is_owner = |it: &&model::Argument| {
+        it.array.is_some() && name.strip_prefix(&it.name).is_some_and(|rest| rest.starts_with('.'))
+    };
+    let mut arguments = report.launches.iter().flat_map(|launch| &launch.arguments);
+    arguments.find(is_owner).map(|it| it.name.clone()).unwrap_or_default()
 }
 
 fn sizes(sizes: [u32; 3]) -> String {

@@ -1,6 +1,6 @@
 //! How a kernel is launched: its sizes, arguments, constants and buffers, and the machine.
 
-use warplens_view::{Buffer, Mode, field};
+use warplens_view::{Buffer, Input, Mode, field};
 use yew::prelude::*;
 
 use super::widgets::{
@@ -65,11 +65,31 @@ pub fn launch_fields(app: &App) -> Html {
     }
     let shown = |field: &str| {
         let name = field.strip_prefix(field::ARG)?;
-        Some(text_field(app, field, name, ""))
+        let is_folded = outcome.inputs.iter().any(|it| it.field == field && !it.texture.is_empty());
+        (!is_folded).then(|| text_field(app, field, name, ""))
     };
     fields.extend(names.into_iter().filter_map(shown));
     fields.push(text_field(app, field::SHARED, "Dynamic shared", "0"));
-    block("stack tight", vec![block("fields", fields), suggestions("kernels", &kernels)])
+    let mut parts = vec![block("fields", fields), suggestions("kernels", &kernels)];
+    let described = outcome.inputs.chunk_by(|one, next| one.texture == next.texture);
+    parts.extend(described.filter(|it| !it[0].texture.is_empty()).map(|it| texture(app, it)));
+    block("stack tight", parts)
+}
+
+/// A texture has about ten settings, which few need to change.
+fn texture(app: &App, settings: &[Input]) -> Html {
+    let help = "`kind`: 0 signed, 1 unsigned, 2 float. `filterMode`: 0 point, 1 linear. \
+        `addressMode`: 0 wrap, 1 clamp, 2 mirror, 3 border. `pitch`: bytes, or 0 for a CUDA array.";
+    let name = &settings[0].texture;
+    let setting = |Input { field, .. }: &Input| {
+        let whole = &field[field::ARG.len()..];
+        let entry = field_entry(app, field, whole, "").show(app, typing(field));
+        labelled("field", &whole[name.len() + 1..], origin(app, field), entry)
+    };
+    let is_given = settings.iter().any(|it| app.form().get(&it.field).is_some());
+    let parts =
+        vec![block("fields", settings.iter().map(setting).collect()), prose("p", "muted", help)];
+    disclosure(&format!("Texture {name}"), is_given, parts)
 }
 
 /// A field for each constant that the program lacks, or was given here. They stay together, so

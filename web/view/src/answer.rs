@@ -154,6 +154,8 @@ messages! {
         pub value: String,
         /// `inferred`, `assumed`, or empty.
         pub origin: String,
+        /// The texture or surface that it describes, or empty.
+        pub texture: String,
     }
 
     pub struct Buffer {
