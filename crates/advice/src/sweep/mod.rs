@@ -5,7 +5,7 @@ mod parameter;
 
 use alloc::{format, string::String, vec::Vec};
 
-use warplens_model::{Failure, Point, Report, Scenario, Series, Sweep, VERSION, record};
+use warplens_model::{Failure, Point, Problem, Report, Scenario, Series, Sweep, VERSION, record};
 use warplens_sim::Simulation;
 
 pub use parameter::{parameters, with_parameter};
@@ -36,7 +36,7 @@ impl SweepRun {
         };
         if values.len() > SWEEP_VALUES {
             let message = format!("a sweep takes at most {SWEEP_VALUES} values");
-            return Err(parameter::failure(message, None));
+            return Err(Problem::new(message).into());
         }
         let first = with_parameter(scenario, parameter, values[0])?;
         let archs = if archs.is_empty() { &DEVICES } else { archs };

@@ -1,11 +1,8 @@
 //! The things in a scenario that a sweep can vary.
 
-use alloc::{format, string::String, string::ToString, vec, vec::Vec};
+use alloc::{format, string::String, string::ToString, vec::Vec};
 
-use warplens_model::{
-    Cuda, Failure, Launch, Number, Place, Problem, Program, Report, Scenario, Setting, VERSION,
-    record,
-};
+use warplens_model::{Cuda, Failure, Launch, Number, Problem, Program, Report, Scenario, Setting};
 use warplens_sim::Simulation;
 
 use crate::text::{self, Tokens, integer};
@@ -72,8 +69,9 @@ pub fn with_parameter(
     };
     let known = parameters(scenario, &report);
     if !known.iter().any(|name| name == parameter) {
-        let hint = (!known.is_empty()).then(|| format!("choose one of: {}", known.join(", ")));
-        return Err(failure(format!("there is no parameter `{parameter}` to sweep"), hint));
+        let mut problem = Problem::new(format!("there is no parameter `{parameter}` to sweep"));
+        problem.hint = (!known.is_empty()).then(|| format!("choose one of: {}", known.join(", ")));
+        return Err(problem.into());
     }
     match report.launches.first().filter(|_| parameter == BLOCK_WIDTH) {
         Some(launch) => set_block_width(&mut changed, launch, value)?,
@@ -124,7 +122,7 @@ fn template_values(cuda: &Cuda) -> Vec<(String, core::ops::Range<usize>)> {
 /// A block with rows keeps its number of threads, and the grid keeps covering the same extent.
 fn set_block_width(scenario: &mut Scenario, launch: &Launch, width: i64) -> Result<(), Failure> {
     let Ok(width @ 1..) = u32::try_from(width) else {
-        return Err(failure(format!("a block cannot be {width} threads wide"), None));
+        return Err(Problem::new(format!("a block cannot be {width} threads wide")).into());
     };
     let ([x, y, z], grid) = (launch.block, launch.grid);
     let height = if y > 1 { (x * y / width).max(1) } else { 1 };
@@ -134,19 +132,50 @@ fn set_block_width(scenario: &mut Scenario, launch: &Launch, width: i64) -> Resu
     Ok(())
 }
 
+/// The values of a sweep that names none. The parameter's present value is among them.
 pub(super) fn usual_values(scenario: &Scenario, parameter: &str) -> Vec<i64> {
     let name = parameter.to_ascii_lowercase();
-    let has_rows = scenario.block.is_none_or(|block| block[1] > 1);
-    match name.as_str() {
-        BLOCK_WIDTH if has_rows => vec![1, 2, 4, 8, 16, 32, 64],
-        BLOCK_WIDTH => vec![8, 16, 32, 64, 128, 256, 512],
-        _ if name.contains("pad") => (0..=8).collect(),
-        _ if name.contains("off") || name.contains("shift") => (0..=32).collect(),
-        _ => (1..=32).collect(),
+    let launches = Simulation::new(scenario).map(|it| it.report().launches).unwrap_or_default();
+    if parameter == BLOCK_WIDTH {
+        let [x, y, _] = launches.first().map_or([32, 1, 1], |launch| launch.block);
+        let narrowest = if y > 1 { 1 } else { 8 };
+        let mut widths: Vec<i64> = (0..7).map(|doublings| narrowest << doublings).collect();
+        if let Err(at) = widths.binary_search(&x.into()) {
+            widths.insert(at, x.into());
+        }
+        return widths;
+    }
+    let usual = match name {
+        _ if name.contains("pad") => 0..=8,
+        _ if name.contains("off") || name.contains("shift") => 0..=32,
+        _ => 1..=32,
+    };
+    match present_value(scenario, &launches, parameter).filter(|it| !usual.contains(&it.0)) {
+        None => usual.collect(),
+        // A template's argument is mostly a tile's size, which other sizes must divide.
+        Some((value @ 33.., true)) if value % 8 == 0 => (0..6).map(|n| (value / 8) << n).collect(),
+        // Alignment and banks repeat every 32 words, so these show every case.
+        Some((value, _)) => {
+            let first = if (0..16).contains(&value) { 0 } else { value - 16 };
+            (first..=first + 32).collect()
+        }
     }
 }
 
-pub(super) fn failure(message: String, hint: Option<String>) -> Failure {
-    let place = record!(Place { line: 1, column: 1 });
-    record!(Failure { version: VERSION, errors: vec![record!(Problem { place, message, hint })] })
+/// The value, if it is known and not huge, and whether it is a template's argument.
+fn present_value(scenario: &Scenario, launches: &[Launch], name: &str) -> Option<(i64, bool)> {
+    let named = |settings: &[Setting]| integer(&settings.iter().rfind(|it| it.name == name)?.value);
+    let (mut of_template, mut constant) = (None, None);
+    if let Program::Cuda(cuda) = &scenario.program {
+        let argument = template_values(cuda).into_iter().find(|it| it.0 == name);
+        of_template = argument.and_then(|(_, at)| integer(&cuda.kernel.as_ref()?[at]));
+        let tokens = Tokens::new(&cuda.source);
+        let literal = tokens.constants().find(|it| it.0 == name);
+        constant = named(&cuda.defines).or(literal.and_then(|it| integer(tokens.at(it.1))));
+    }
+    let mut arguments = launches.iter().flat_map(|launch| &launch.arguments);
+    let passed =
+        arguments.find(|it| it.name == name).and_then(|it| Some(it.value?.to_f64() as i64));
+    let value = named(&scenario.args).or(of_template).or(constant).or(passed)?;
+    (value.unsigned_abs() < 1 << 53).then_some((value, of_template.is_some()))
 }

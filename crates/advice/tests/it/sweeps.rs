@@ -112,3 +112,24 @@ fn bad_parameters_are_named_and_a_failing_point_spares_the_rest() {
     let points = &sweep(&scenario, "parts", &[0, 1], "hopper").series[0].points;
     assert!(points[0].error.as_ref().unwrap().contains("zero") && points[1].error.is_none());
 }
+
+#[test]
+fn the_usual_values_suit_the_present_one() {
+    let values = |scenario: &Scenario, name| -> Vec<i64> {
+        sweep(scenario, name, &[], "fermi").series[0].points.iter().map(|it| it.value).collect()
+    };
+    for (present, expected) in [(2, 1..=32), (0, 0..=32), (128, 112..=144), (-1, -17..=15)] {
+        assert_eq!(
+            values(&Scenario::expr("idx * n").arg("n", present), "n"),
+            Vec::from_iter(expected)
+        );
+    }
+    let source = "#define PITCH 64
+        template <int TILE> __global__ void k(float* a, int n) { a[threadIdx.x * PITCH + TILE + n] = 0; }
+        int main() { k<128><<<1, 48>>>(a, 1000); }";
+    let kernel = Scenario::cuda(source).file(|it| it.kernel = Some("k<128>".into()));
+    assert_eq!(values(&kernel, "PITCH"), Vec::from_iter(48..=80));
+    assert_eq!(values(&kernel, "n"), Vec::from_iter(984..=1016));
+    assert_eq!(values(&kernel, "TILE"), [16, 32, 64, 128, 256, 512]);
+    assert_eq!(values(&kernel, "block.x"), [8, 16, 32, 48, 64, 128, 256, 512]);
+}
