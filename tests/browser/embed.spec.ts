@@ -218,6 +218,24 @@ test("a kernel's snippet runs, and without scripts its code stays", async ({ pag
   await plain.close();
 });
 
+test("the editor takes the room that the figure has", async ({ page, host }) => {
+  const source = `${"// A line.\n".repeat(14)}__global__ void k(float* a) { a[threadIdx.x] = 0; }`;
+  const plain = (height: number) =>
+    `<iframe width="700" height="${height}" src="${host.site}#source=${encodeURIComponent(source)}"></iframe>`;
+  for (const [body, lines] of [
+    [plain(480), 10],
+    [plain(700), 15],
+    [`${host.script}<warp-lens><pre>${source}</pre></warp-lens>`, 15],
+  ] as const) {
+    await page.goto(host.page(body));
+    const figure = page.frameLocator("iframe");
+    await expect(figure.locator(".transaction")).toHaveCount(4);
+    const line = await figure.locator(".cm-line").last().boundingBox();
+    const editor = await figure.locator(".editor").boundingBox();
+    expect(Math.floor((editor?.height ?? 0) / (line?.height ?? 1))).toBe(lines);
+  }
+});
+
 test("a lesson can be embedded", async ({ page, host }) => {
   await page.goto(host.page(`${host.script}<warp-lens lesson="strides"></warp-lens>`));
   await expect.poll(() => totals(figureOf(page))).toBeDefined();

@@ -29,7 +29,12 @@ pub fn layout(app: &App) -> Html {
         .findings
         .iter()
         .any(|it| it.tone == Tone::Error || is_kernel && !it.fixes.is_empty());
-    let has_steps = look.has_control("steps", is_kernel || app.views().contains(&View::Timeline));
+    let follows_steps = |view: &View| match view {
+        View::Timeline => true,
+        View::Schedules | View::Counters | View::Compare | View::Sweep => false,
+        _ => is_kernel,
+    };
+    let has_steps = look.has_control("steps", app.views().iter().any(follows_steps));
     let has_summary = look.has_view("summary", app.player.is_none());
     // The picture comes before all that may wait, so that it is in the first 480 pixels.
     let results = vec![
@@ -40,7 +45,7 @@ pub fn layout(app: &App) -> Html {
         when(look.has_view("findings", has_news), &|| findings(app, has_summary)),
     ];
     html! {
-        <main class="embed" data-state={app.state()}>
+        <main class={if look.hosted { "embed hosted" } else { "embed" }} data-state={app.state()}>
             {notice(app)}
             {lesson::player(app)}
             {block("top", vec![
