@@ -2,8 +2,10 @@
 
 use alloc::{format, string::String, vec::Vec};
 
-use warplens_model::{Change, Difference, Kind, Report, Trend, VERSION, record};
+use warplens_model::{Change, Difference, Kind, Report, Space, Trend, VERSION, record};
 use warplens_words::{append, grouped, list};
+
+use crate::totals;
 
 /// Changes that the summary names.
 const NAMED: usize = 3;
@@ -13,29 +15,18 @@ type Figure = (&'static str, u64, bool);
 
 /// Those that matter most come first.
 fn figures(report: &Report) -> [Figure; 12] {
-    let (totals, caches) = (&report.totals, &report.caches);
-    let (mut global, mut shared) = (totals.global_load, totals.shared_load);
-    for other in [totals.global_store, totals.global_atomic, totals.texture_load] {
-        global.add(&other, 1);
-    }
-    for other in [totals.shared_store, totals.shared_atomic, totals.shared_async_store] {
-        shared.add(&other, 1);
-    }
+    let (global, shared) = (totals::global(report), totals::shared(report));
     [
-        ("stale reads", totals.stale_reads, false),
+        ("stale reads", report.totals.stale_reads, false),
         ("races", races(report), false),
         ("bank conflicts", shared.conflicts, false),
         ("global bytes moved", global.bytes_moved, false),
         ("global transactions", global.transactions, false),
         ("global requests", global.requests, false),
         ("shared wavefronts", shared.wavefronts, false),
-        ("constant passes", totals.constant_load.wavefronts, false),
-        (
-            "local bytes moved",
-            totals.local_load.bytes_moved + totals.local_store.bytes_moved,
-            false,
-        ),
-        ("DRAM bytes", caches.dram_bytes_read + caches.dram_bytes_written, false),
+        ("constant passes", report.totals.constant_load.wavefronts, false),
+        ("local bytes moved", totals::within(report, &[Space::Local]).bytes_moved, false),
+        ("DRAM bytes", totals::dram_bytes(report), false),
         ("shared bytes per block", shared_bytes(report), false),
         ("warps per SM", warps_per_sm(report), true),
     ]

@@ -32,6 +32,7 @@ mod summary;
 mod sweep;
 mod task;
 mod text;
+mod totals;
 
 pub use arithmetic::arithmetic;
 pub use compare::CompareRun;

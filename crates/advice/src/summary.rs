@@ -11,12 +11,12 @@ use crate::access::Access;
 use crate::causes::{self, in_all};
 use crate::devices::gpu_of;
 use crate::sentence::{beyond_shared, describe};
+use crate::totals;
 
 /// Adds to a simulation's report all the advice that needs no further run: its summary, ranking,
 /// floor on time, and the findings about waste. Call it once for each report.
 pub fn explain(scenario: &Scenario, report: &mut Report) {
-    let dram_bytes = report.caches.dram_bytes_read + report.caches.dram_bytes_written;
-    report.time_floor_ns = dram_bytes as f64 / gpu_of(scenario).device.bandwidth;
+    report.time_floor_ns = totals::floor_ns(scenario, report);
     report.ranking = ranking(&report.sites);
     for launch in &mut report.launches {
         launch.occupancy.summary = occupancy(launch);
@@ -154,11 +154,7 @@ fn of_kernel(report: &Report) -> String {
 }
 
 fn all_ideal(report: &Report) -> String {
-    let totals = &report.totals;
-    let (mut global, mut shared) = (totals.global_load, totals.shared_load);
-    global.add(&totals.global_store, 1);
-    global.add(&totals.global_atomic, 1);
-    shared.add(&totals.shared_store, 1);
+    let (global, shared) = (totals::global(report), totals::shared(report));
     let is_unfilled = report.findings.iter().any(|it| it.kind == Kind::UnfilledData);
     let proviso = if is_unfilled { " while unfilled data reads as zeros" } else { "" };
     let mut sentence = format!("No access is wasteful{proviso}.");

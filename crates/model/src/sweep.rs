@@ -28,11 +28,11 @@ records! {
         pub error: Option<String>,
         /// Whether the figures are those of a sample of the blocks, or of a run that was cut short.
         pub partial: bool,
-        /// Of global loads and stores.
+        /// Of every access to global or local memory, or through a texture.
         pub transactions: u64,
         pub bytes_used: u64,
         pub bytes_moved: u64,
-        /// Of shared loads and stores.
+        /// Of every access to shared or constant memory.
         pub wavefronts: u64,
         pub conflicts: u64,
         pub dram_bytes: u64,

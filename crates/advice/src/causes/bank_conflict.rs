@@ -4,15 +4,13 @@ use alloc::{format, string::String};
 
 use warplens_hardware::Banking;
 use warplens_model::{Kind, Op};
-use warplens_words::{append, counted};
+use warplens_words::append;
 
-use super::Cause;
+use super::{Cause, SHORTEST_ROW, contention};
 use crate::access::Access;
 
 const PAD_OR_SWIZZLE: &str = "Pad each row, or swizzle the column (XOR it with bits of the row), \
                               so that a column runs over all the banks.";
-/// In a flat array, a steady stride of at least this many elements is taken for a row length.
-const SHORTEST_ROW: i64 = 16;
 
 fn conflict(name: &'static str, lesson: &'static str, why: String, cure: &'static str) -> Cause {
     Cause::new(Kind::BankConflict, name, lesson, why, cure)
@@ -25,7 +23,7 @@ pub fn cause(access: &Access) -> Cause {
         let cure = "Copy 16 bytes for each lane with cp.async.cg, which goes past L1.";
         return conflict("copy-source", "ldmatrix-swizzle", why.into(), cure);
     }
-    let mut cause = contention(access).or_else(|| of_cc1(access)).unwrap_or_else(|| {
+    let mut cause = of_atomics(access).or_else(|| of_cc1(access)).unwrap_or_else(|| {
         match access.step().map(i64::saturating_abs) {
             Some(step) if step > access.width => strided(access, step),
             Some(_) => rows_overlap(access),
@@ -45,10 +43,14 @@ pub fn cause(access: &Access) -> Cause {
     cause
 }
 
+/// The banks in which its addresses start, one bit each.
+fn bank_set(access: &Access) -> u32 {
+    access.offsets.iter().fold(0, |set, offset| set | 1 << access.gpu.bank_of(*offset as u64))
+}
+
 /// Such as "all fall in bank 3".
 fn banks_hit(access: &Access) -> String {
-    let banks = access.offsets.iter().map(|offset| access.gpu.bank_of(*offset as u64));
-    let banks = banks.fold(0u32, |set, bank| set | 1 << bank);
+    let banks = bank_set(access);
     let verb = if access.width > access.gpu.bank_bytes.into() { "start" } else { "fall" };
     match banks.count_ones() {
         1 => format!("all {verb} in bank {}", banks.trailing_zeros()),
@@ -59,13 +61,8 @@ fn banks_hit(access: &Access) -> String {
     }
 }
 
-fn contention(access: &Access) -> Option<Cause> {
-    (access.request.op == Op::Atomic && access.offsets.len() < access.lanes.len()).then(|| {
-        let why = format!(
-            "{} lanes update {}, and atomics on one address take turns.",
-            access.lanes.len(),
-            counted(access.offsets.len() as u64, "address")
-        );
+fn of_atomics(access: &Access) -> Option<Cause> {
+    contention(access).map(|why| {
         let cure = "Combine equal targets within the warp first, or keep several copies to add up.";
         conflict("atomic-contention", "reduction", why, cure)
     })
@@ -103,8 +100,7 @@ fn of_cc1(access: &Access) -> Option<Cause> {
 
 /// Whether each distinct address has a bank to itself.
 fn apart(access: &Access) -> bool {
-    let banks = access.offsets.iter().map(|offset| access.gpu.bank_of(*offset as u64));
-    banks.fold(0u32, |set, bank| set | 1 << bank).count_ones() as usize == access.offsets.len()
+    bank_set(access).count_ones() as usize == access.offsets.len()
 }
 
 fn strided(access: &Access, step: i64) -> Cause {

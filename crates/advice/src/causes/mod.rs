@@ -18,6 +18,9 @@ use crate::access::Access;
 use crate::bounds::WASTE_FINDINGS;
 use crate::sentence::cost_of;
 
+/// Where no extents tell, a steady stride of at least this many elements is taken for a row length.
+const SHORTEST_ROW: i64 = 16;
+
 pub struct Cause {
     pub kind: Kind,
     pub severity: Severity,
@@ -87,6 +90,15 @@ impl Cause {
             step: Some(worst.step),
         })
     }
+}
+
+/// Why an atomic is slow, if several of its lanes have one address.
+fn contention(access: &Access) -> Option<String> {
+    let (lanes, addresses) = (access.lanes.len(), access.offsets.len());
+    (access.request.op == Op::Atomic && addresses < lanes).then(|| {
+        let addresses = counted(addresses as u64, "address");
+        format!("{lanes} lanes update {addresses}, and atomics on one address take turns.")
+    })
 }
 
 /// The findings about waste, in the order of the report's ranking.

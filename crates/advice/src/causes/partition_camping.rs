@@ -9,6 +9,7 @@ use warplens_words::{grouped, ratio};
 use super::Cause;
 use crate::access::Access;
 use crate::devices::gpu_of;
+use crate::totals::dram_bytes;
 
 /// The busiest partition must carry this many times the mean.
 const IMBALANCE: f64 = 2.0;
@@ -18,7 +19,7 @@ const LEAST_BYTES: u64 = 64 * 1024;
 pub fn finding(scenario: &Scenario, report: &Report) -> Option<Finding> {
     let partitions = gpu_of(scenario).device.partitions?;
     let imbalance = report.caches.partition_imbalance.filter(|it| *it >= IMBALANCE)?;
-    if report.caches.dram_bytes_read + report.caches.dram_bytes_written < LEAST_BYTES {
+    if dram_bytes(report) < LEAST_BYTES {
         return None;
     }
     // A column walk camps on its own. Failing that, blame the heaviest access, and a store first.

@@ -2,22 +2,21 @@
 
 use alloc::{format, string::String};
 
-use warplens_model::{Kind, Op, Site};
+use warplens_model::{Kind, Site};
 use warplens_words::counted;
 
-use super::Cause;
+use super::{Cause, SHORTEST_ROW, contention};
 use crate::access::Access;
-
-/// A stride of at least this many elements, in a launch with rows, is taken for a row length.
-const SHORTEST_ROW: i64 = 16;
 
 fn uncoalesced(name: &'static str, lesson: &'static str, why: String, cure: &'static str) -> Cause {
     Cause::new(Kind::Uncoalesced, name, lesson, why, cure)
 }
 
 pub fn cause(access: &Access) -> Cause {
-    if access.request.op == Op::Atomic && access.offsets.len() < access.lanes.len() {
-        return contention(access);
+    if let Some(why) = contention(access) {
+        let cure = "Combine the values within the warp or the block first, and let one thread do the \
+                    atomic. nvcc does so itself for some integer additions.";
+        return uncoalesced("atomic-contention", "reduction", why, cure);
     }
     if access.runs().count() == 1 || access.in_order_base().is_some() {
         return not_joined(access);
@@ -50,17 +49,6 @@ pub fn across_tiles() -> Cause {
                part of those that it touches. The rest is wasted unless another fetch hits it.";
     let cure = "Let a warp cover a compact patch of texels, such as 16 by 2 or 8 by 4.";
     uncoalesced("across-tiles", "texture-fetch", why.into(), cure)
-}
-
-fn contention(access: &Access) -> Cause {
-    let why = format!(
-        "{} lanes update {}, and atomics on one address take turns.",
-        access.lanes.len(),
-        counted(access.offsets.len() as u64, "address")
-    );
-    let cure = "Combine the values within the warp or the block first, and let one thread do the \
-                atomic. nvcc does so itself for some integer additions.";
-    uncoalesced("atomic-contention", "reduction", why, cure)
 }
 
 /// The addresses lie together, and the device still does not join them.

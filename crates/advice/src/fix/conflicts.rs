@@ -8,12 +8,13 @@ use warplens_words::{counted, list};
 use super::layout::Layout;
 use super::search::{Score, Search};
 use super::target::{Target, View};
-use super::trial::{Run, Trial, shared, shortened};
+use super::trial::{Run, Trial, shortened};
 use super::{Advice, compiled, editing, effect, rewrite};
 use crate::bounds::{FINDINGS_WITH_FIXES, FIXED_ARRAYS, LAYOUT_SAMPLE, WHOLE_RERUN_STEPS};
 use crate::devices::gpu_of;
 use crate::task::Meter;
 use crate::text::{self, Edit};
+use crate::totals::shared;
 
 struct Job<'a> {
     meter: &'a Meter,

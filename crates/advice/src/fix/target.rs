@@ -28,7 +28,6 @@ pub struct Target<'a> {
     /// Its accesses as written.
     pub sites: Vec<&'a Site>,
     pub instances: Vec<Instance>,
-
     /// Whether its size is up to the launch.
     pub dynamic: bool,
     samples: Vec<Sample>,

@@ -2,12 +2,13 @@
 
 use alloc::{string::String, vec::Vec};
 
-use warplens_model::{Accesses, Figures, Program, Report, Scenario, Severity, Space};
+use warplens_model::{Accesses, Figures, Program, Report, Scenario, Severity};
 use warplens_sim::{Pattern, Simulation};
 
 use crate::bounds::FIX_FUEL;
 use crate::devices::gpu_of;
 use crate::task::Meter;
+use crate::totals::shared;
 
 const SEED: u32 = 1;
 
@@ -76,15 +77,6 @@ impl Run {
     pub fn shared(&self) -> Figures {
         shared(&self.report)
     }
-}
-
-/// The cost of all shared accesses.
-pub fn shared(report: &Report) -> Figures {
-    let mut sum = Figures::default();
-    for site in report.sites.iter().filter(|site| site.space == Space::Shared) {
-        sum.add(&site.figures, 1);
-    }
-    sum
 }
 
 /// The scenario to rerun: a sample of a long run, and with nothing dumped.

@@ -5,14 +5,17 @@ mod parameter;
 
 use alloc::{format, string::String, vec::Vec};
 
-use warplens_model::{Failure, Point, Problem, Report, Scenario, Series, Sweep, VERSION, record};
+use warplens_model::{
+    Failure, Point, Problem, Report, Scenario, Series, Space, Sweep, VERSION, record,
+};
 use warplens_sim::Simulation;
 
 pub use parameter::{parameters, with_parameter};
 
 use crate::bounds::{SWEEP_FUEL, SWEEP_VALUES};
-use crate::devices::{gpu_of, label, on_device, quick_run, reason};
+use crate::devices::{label, on_device, quick_run, reason};
 use crate::task::{Desk, Task};
+use crate::totals;
 use measured::Roles;
 
 /// One device for each rule of coalescing.
@@ -100,19 +103,8 @@ async fn run(desk: &Desk<Sweep>, devices: &[Scenario], parameter: &str, values: 
 }
 
 fn point(scenario: &Scenario, report: &Report, value: i64) -> Point {
-    let totals = &report.totals;
-    let mut sum = totals.global_load;
-    for other in [
-        totals.global_store,
-        totals.texture_load,
-        totals.shared_load,
-        totals.shared_store,
-        totals.shared_async_store,
-        totals.constant_load,
-    ] {
-        sum.add(&other, 1);
-    }
-    let dram_bytes = report.caches.dram_bytes_read + report.caches.dram_bytes_written;
+    let spaces = [Space::Global, Space::Texture, Space::Shared, Space::Constant, Space::Local];
+    let sum = totals::within(report, &spaces);
     record!(Point {
         value,
         partial: report.sampled.is_some() || !report.complete,
@@ -121,7 +113,7 @@ fn point(scenario: &Scenario, report: &Report, value: i64) -> Point {
         bytes_moved: sum.bytes_moved,
         wavefronts: sum.wavefronts,
         conflicts: sum.conflicts,
-        dram_bytes,
-        floor_ns: dram_bytes as f64 / gpu_of(scenario).device.bandwidth,
+        dram_bytes: totals::dram_bytes(report),
+        floor_ns: totals::floor_ns(scenario, report),
     })
 }

@@ -133,3 +133,14 @@ fn the_usual_values_suit_the_present_one() {
     assert_eq!(values(&kernel, "TILE"), [16, 32, 64, 128, 256, 512]);
     assert_eq!(values(&kernel, "block.x"), [8, 16, 32, 48, 64, 128, 256, 512]);
 }
+
+/// Atomics on one address take turns, so 32 lanes on `bins` words take `32 / bins` passes.
+#[test]
+fn atomics_count_in_a_sweep_and_in_the_summary() {
+    let source = "__global__ void k(int bins) { __shared__ int n[32]; n[threadIdx.x] = 0;
+        __syncthreads(); atomicAdd(&n[threadIdx.x % bins], 3); }";
+    let scenario = Scenario::cuda(source).launch([1, 1], [32, 1]).arg("bins", 32);
+    let sweep = sweep(&scenario, "bins", &[1, 8, 32], "hopper");
+    assert_eq!(heights(&sweep, Metric::Conflicts), [31.0, 3.0, 0.0]);
+    assert!(scenario.report().summary.contains("takes 2 wavefronts"));
+}

@@ -145,7 +145,6 @@ impl<'a> Rewrite<'a> {
         let changes_index = self.layout.skew.is_some() || !self.layout.terms.is_empty();
         let mut rests = match self.target.view {
             _ if !changes_index => vec![Some(Vec::new()), Some(self.repeated_extents())],
-
             View::Bytes => vec![self.addresses()],
             View::Elements => vec![self.subscripts(true), self.subscripts(false)],
         };
