@@ -152,19 +152,3 @@ pub fn passes(gpu: &Gpu, request: &Request) -> Vec<Pass> {
     };
     gpu.bank_passes(&lanes, op)
 }
-
-/// Splits lanes into the sets that have equal keys, in order of their lowest lanes.
-pub fn sets_by(mut among: u32, key: &dyn Fn(usize) -> u64) -> Vec<u32> {
-    let mut sets = Vec::new();
-    while let Some(first) = hardware::lanes(among).next() {
-        let alike = hardware::lanes(among).filter(|&lane| key(lane) == key(first));
-        let set = alike.fold(0, |set, lane| set | 1 << lane);
-        sets.push(set);
-        among &= !set;
-    }
-    sets
-}
-
-pub fn lowest(mask: u32) -> usize {
-    mask.trailing_zeros() as usize % hardware::WARP
-}

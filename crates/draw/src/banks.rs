@@ -3,11 +3,11 @@
 use alloc::{format, string::String, vec, vec::Vec};
 use core::ops::Range;
 
-use warplens_hardware::{self as hardware, Gpu, Pass, lanes};
+use warplens_hardware::{self as hardware, Gpu, Pass, classes, lanes, lowest};
 use warplens_model::Request;
 use warplens_words::counted;
 
-use crate::access::{Access, Scene, addresses, describe_lane, lowest, passes, sets_by};
+use crate::access::{Access, Scene, addresses, describe_lane, passes};
 use crate::canvas::{Canvas, Rect};
 use crate::caption::Sample;
 use crate::picture::Picture;
@@ -115,10 +115,10 @@ pub fn words(gpu: &Gpu, request: &hardware::Request, pass: &Pass) -> Vec<Word> {
         bank: gpu.bank_of(address(lowest(lanes))),
         span: u32::from(pass.bytes).div_ceil(bank_bytes),
         lanes,
-        joined: sets_by(lanes, &|lane| address(lane) / u64::from(bank_bytes)).len()
+        joined: classes(lanes, &|lane| address(lane) / u64::from(bank_bytes)).count()
             < lanes.count_ones() as usize,
     };
-    sets_by(pass.lanes, &|lane| gpu.bank_of(address(lane)).into()).into_iter().map(word).collect()
+    classes(pass.lanes, &|lane| gpu.bank_of(address(lane)).into()).map(word).collect()
 }
 
 struct Row {

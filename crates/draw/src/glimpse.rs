@@ -47,7 +47,7 @@ fn transaction_rows(canvas: &mut Canvas, gpu: &Gpu, request: &Request) -> (Strin
             row.columns((start % row_bytes) as usize, piece.size as usize, row_bytes as usize);
         let bar = bar.inset(1.0, (height / 8.0).min(1.0));
         // At this size single words blur, so the used bytes are drawn together.
-        let used = piece.words(&lanes).len() * usize::from(lanes.width);
+        let used = piece.used(&lanes) as usize;
         canvas.hatched("waste", bar);
         canvas.rect("used", bar.columns(0, used, piece.size as usize));
     }

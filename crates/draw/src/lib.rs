@@ -32,6 +32,6 @@ pub use glimpse::glimpse;
 pub use picture::{Picture, standalone};
 pub use sweep::{describe_point, point_lane, sweep};
 pub use tile::tile;
-pub use timeline::{timeline, timeline_capacity};
+pub use timeline::{describe_step, timeline, timeline_capacity};
 pub use transactions::transactions;
 pub use warplens_model::Theme;

@@ -33,7 +33,7 @@ pub fn timeline(scene: &Scene<'_>, events: &[Event], step: u64) -> Picture {
 
     let mut canvas = Canvas::new(scene.width);
     let caption = match current {
-        Some(event) => describe(scene, event),
+        Some(event) => describe_step(scene, event),
         None if events.is_empty() => "Nothing touches memory.".into(),
         None => "Before the first step".into(),
     };
@@ -145,7 +145,7 @@ fn mark(canvas: &mut Canvas, scene: &Scene<'_>, event: &Event, step: u64, column
     let data = format_args!(
         "data-step=\"{step}\" data-sm=\"{sm}\" data-kind=\"{kind}\" data-stale=\"{stale}\""
     );
-    canvas.open(class, data, &describe(scene, event));
+    canvas.open(class, data, &describe_step(scene, event));
     canvas.rounded("target", column.inset(0.5, -1.0), 3.0);
     let place = Rect::new(column.centre() - 8.0, y - 8.0, 16.0, 16.0);
     let letter = match (event.op.writes(event.space), event.space) {
@@ -184,7 +184,8 @@ fn fence(canvas: &mut Canvas, place: Rect) {
     canvas.polyline("ink", &[(x - reach, y), (x, y - reach), (x + reach, y), (x, y + reach)]);
 }
 
-fn describe(scene: &Scene<'_>, event: &Event) -> String {
+/// Who took a step and what it did, without a full stop.
+pub fn describe_step(scene: &Scene<'_>, event: &Event) -> String {
     let site = event.site.and_then(|site| scene.report.sites.get(site as usize));
     let verb = match event.op {
         Op::Atomic => "updates",

@@ -13,9 +13,9 @@ pub struct L1 {
     pub policy: L1Policy,
     pub size: L1Size,
     /// Whether global loads go through it when nothing says otherwise.
-    pub on_by_default: bool,
+    pub(crate) on_by_default: bool,
     /// Whether `-dlcm` and cache operators can choose. If not, global loads never use it.
-    pub switchable: bool,
+    pub(crate) switchable: bool,
 }
 
 /// What a miss fetches, and what a store does to the storing SM's copy.

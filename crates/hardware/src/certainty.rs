@@ -36,8 +36,6 @@ pub enum Rule {
     AsyncCopies,
     /// Passes of constant loads.
     Constant,
-    /// Transactions of texture fetches.
-    Texture,
     /// When an L1 returns an old value.
     Staleness,
     /// Which line a full cache evicts.
@@ -47,7 +45,7 @@ pub enum Rule {
 impl Device {
     pub fn certainty(&self, rule: Rule) -> Certainty {
         match rule {
-            Rule::Texture | Rule::Replacement => Certainty::Assumed,
+            Rule::Replacement => Certainty::Assumed,
             Rule::Constant => Certainty::Documented,
             _ if self.cc == 90 => Certainty::Measured,
             Rule::Atomics | Rule::AsyncCopies => Certainty::Assumed,

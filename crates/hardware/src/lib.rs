@@ -36,11 +36,11 @@ pub use certainty::{Certainty, Rule};
 pub use coalesce::{Coalesced, GlobalCost, Path, Transaction};
 pub use copy::AsyncCopy;
 pub use counters::{Counter, Totals, Unavailable, Unit};
-pub use device::{Banking, Coalescing, DEVICES, Device, Limits, Registers};
+pub use device::{Banking, Coalescing, DEVICES, Device, Limits};
 pub use gpu::Gpu;
 pub use local::local_address;
 pub use occupancy::{Limiter, Occupancy, Usage};
-pub use request::{Request, lanes};
+pub use request::{Request, classes, lanes, lowest};
 
 /// Lanes in a warp.
 pub const WARP: usize = 32;

@@ -1,6 +1,6 @@
 //! How many blocks an SM holds at once, by the rules of NVIDIA's occupancy calculator.
 
-use crate::{Device, Registers, WARP};
+use crate::{Device, WARP, device::Registers};
 
 /// What one block needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -56,7 +56,7 @@ pub fn lanes(mut mask: u32) -> impl Iterator<Item = usize> {
 }
 
 /// The lowest lane of a mask that is not empty.
-pub(crate) fn lowest(mask: u32) -> usize {
+pub fn lowest(mask: u32) -> usize {
     mask.trailing_zeros() as usize % WARP
 }
 
@@ -65,7 +65,7 @@ pub(crate) fn select(among: u32, keep: impl Fn(usize) -> bool) -> u32 {
 }
 
 /// The lanes of `among`, sorted into those with the same key, by their lowest lane.
-pub(crate) fn classes(mut among: u32, key: &dyn Fn(usize) -> u64) -> impl Iterator<Item = u32> {
+pub fn classes(mut among: u32, key: &dyn Fn(usize) -> u64) -> impl Iterator<Item = u32> {
     core::iter::from_fn(move || {
         (among != 0).then(|| {
             let first = key(lowest(among));

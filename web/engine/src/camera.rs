@@ -3,7 +3,7 @@
 use warplens_advice::describe_as;
 use warplens_draw::{self as draw, Access, Scene};
 use warplens_hardware::WARP;
-use warplens_model::{Event, EventKind, Frame, Report, Selection, Site, Space, record};
+use warplens_model::{Event, Frame, Report, Selection, Site, Space, record};
 use warplens_sim::{Replay, Search};
 use warplens_view::{Mode, Moment, Pick, Picture, Query, Shot, View};
 use warplens_words::grouped;
@@ -281,17 +281,8 @@ impl<'a> Studio<'a> {
 
     /// A step that is no request.
     fn narrate(&self, event: &Event) -> String {
-        let Event { step, block, warp, sm, .. } = event;
-        let action = match event.kind {
-            EventKind::Barrier => "arrives at its block's barrier",
-            EventKind::GridBarrier => "arrives at the grid's barrier",
-            _ => "passes a fence",
-        };
         let line =
             if self.is_kernel() { format!(" at line {}", event.place.line) } else { String::new() };
-        format!(
-            "Step {}: warp {warp} of block {block}, on SM {sm}, {action}{line}.",
-            grouped(*step)
-        )
+        format!("{}{line}.", draw::describe_step(&self.scene, event))
     }
 }

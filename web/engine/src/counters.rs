@@ -175,6 +175,9 @@ fn certainty(run: &Run) -> Table {
         ("Transactions", Rule::Coalescing),
         ("Banks", Rule::Banks),
         ("Banks, for 8 and 16 bytes a lane", Rule::WideBanks),
+        ("Atomics", Rule::Atomics),
+        ("cp.async", Rule::AsyncCopies),
+        ("Constant memory", Rule::Constant),
         ("Stale reads", Rule::Staleness),
         ("Evictions", Rule::Replacement),
     ];
@@ -200,7 +203,7 @@ pub fn against_baseline(baseline: &Report, report: &Report) -> Table {
         row
     });
     let head = ["Figure", "Baseline", "Now", "Change"];
-    table("baseline", "Against the baseline", &difference.summary, &head, rows.collect())
+    table("baseline", "Baseline", &difference.summary, &head, rows.collect())
 }
 
 /// A page of a buffer after the run.

@@ -3,10 +3,10 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use warplens_hardware::LINE;
+use warplens_hardware::{LINE, lowest};
 use warplens_model::{Frame, Line, LineCopy};
 
-use crate::access::{lowest, offset};
+use crate::access::offset;
 
 /// One SM's L1, or its texture cache.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

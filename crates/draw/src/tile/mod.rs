@@ -4,12 +4,12 @@ mod shape;
 
 use alloc::{format, vec, vec::Vec};
 
-use warplens_hardware::{Pass, lanes};
+use warplens_hardware::{Pass, classes, lanes, lowest};
 use warplens_model::{Figures, Site, Space};
 use warplens_words::counted;
 
 use self::shape::{Ruler, Shape, pick};
-use crate::access::{Access, Scene, describe_lane, lowest, offset, passes, sets_by};
+use crate::access::{Access, Scene, describe_lane, offset, passes};
 use crate::canvas::{Canvas, Px, Rect};
 use crate::caption::{Key, Sample};
 use crate::picture::Picture;
@@ -140,12 +140,10 @@ impl Panel<'_> {
         });
         let labels_stop = self.grid(canvas, &rows, &columns, area);
 
-        let sets = sets_by(active, &|lane| {
-            at(lane).wrapping_sub(shape.start).div_euclid(shape.cell) as u64
-        });
+        let cell_of = |lane| at(lane).wrapping_sub(shape.start).div_euclid(shape.cell) as u64;
         let mut labelled: Vec<Rect> = Vec::new();
         let mut labels = Vec::new();
-        for set in sets {
+        for set in classes(active, &cell_of) {
             let lane = lowest(set);
             let (row, column) = shape.place(at(lane));
             let (x, right) =

@@ -181,7 +181,7 @@ impl Drawing<'_> {
         canvas.rect(if all_hit { "hit" } else { "panel" }, frame);
         for (row, piece) in stack.pieces.iter().enumerate() {
             let Piece { start, size, lanes: served } = *piece;
-            let used = piece.words(&self.request).len() as u32 * u32::from(self.request.width);
+            let used = piece.used(&self.request);
             let tip = format!("{size} B at byte {start}, {used} used, for {}", lanes_named(served));
             let (hit, lane_data) = (self.hit(piece), LaneData(served));
             canvas.open(

@@ -2,10 +2,10 @@
 
 use alloc::vec::Vec;
 
-use warplens_hardware::{self as hardware, Gpu};
+use warplens_hardware::{self as hardware, Gpu, classes, lowest};
 use warplens_model::{Request, Space};
 
-use crate::access::{addresses, lowest, path, sets_by};
+use crate::access::{addresses, path};
 
 const WIDEST_FOLD: f64 = 22.0;
 
@@ -22,10 +22,10 @@ impl Piece {
         self.start.saturating_add(self.size.into())
     }
 
-    /// The distinct offsets that its lanes ask for.
-    pub fn words(&self, request: &hardware::Request) -> Vec<i64> {
-        let sets = sets_by(self.lanes, &|lane| request.addresses[lane]);
-        sets.into_iter().map(|set| request.addresses[lowest(set)] as i64).collect()
+    /// The distinct bytes that its lanes ask for.
+    pub fn used(&self, request: &hardware::Request) -> u32 {
+        classes(self.lanes, &|lane| request.addresses[lane]).count() as u32
+            * u32::from(request.width)
     }
 }
 

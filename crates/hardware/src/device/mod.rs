@@ -76,15 +76,15 @@ pub struct Limits {
     pub grid: [u32; 3],
     pub blocks_per_sm: u32,
     pub warps_per_sm: u32,
-    pub shared_per_sm: u32,
+    pub(crate) shared_per_sm: u32,
     /// Static and dynamic together, with the opt-in that more than 48 KB needs.
     pub shared_per_block: u32,
     /// A block's shared memory is rounded up to a multiple of this.
-    pub shared_unit: u32,
+    pub(crate) shared_unit: u32,
     /// The system's share of shared memory for each block.
-    pub shared_reserved: u32,
+    pub(crate) shared_reserved: u32,
     pub constant: u32,
-    pub registers: Registers,
+    pub(crate) registers: Registers,
 }
 
 impl Limits {
@@ -103,9 +103,9 @@ fn within(extents: [u32; 3], most: [u32; 3]) -> bool {
 
 /// An SM's 32-bit registers and how they are handed out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Registers {
-    pub per_sm: u32,
-    pub per_thread: u32,
+pub(crate) struct Registers {
+    pub(crate) per_sm: u32,
+    pub(crate) per_thread: u32,
     pub(crate) unit: u32,
     pub(crate) warp_unit: u32,
     pub(crate) by_block: bool,
