@@ -155,7 +155,7 @@ test("a texture's settings are folded away until they are wanted", async ({ page
   await expect(playground.field("image.pitch")).toBeHidden();
   // A row of 32 floats is 8 sectors of a CUDA array, and 4 of pitched memory.
   await expect(playground.transactions).toHaveCount(8);
-  await playground.unfold("Texture image");
+  await playground.unfold("texture image");
   await playground.fill("image.pitch", "512");
   await expect(playground.transactions).toHaveCount(4);
   await page.reload();

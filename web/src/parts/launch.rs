@@ -73,7 +73,7 @@ pub fn launch_fields(app: &App) -> Html {
     let mut parts = vec![block("fields", fields), suggestions("kernels", &kernels)];
     let described = outcome.inputs.chunk_by(|one, next| one.texture == next.texture);
     parts.extend(described.filter(|it| !it[0].texture.is_empty()).map(|it| texture(app, it)));
-    block("stack tight", parts)
+    block("stack", parts)
 }
 
 /// A texture has about ten settings, which few need to change.
@@ -89,7 +89,7 @@ fn texture(app: &App, settings: &[Input]) -> Html {
     let is_given = settings.iter().any(|it| app.form().get(&it.field).is_some());
     let parts =
         vec![block("fields", settings.iter().map(setting).collect()), prose("p", "muted", help)];
-    disclosure(&format!("Texture {name}"), is_given, parts)
+    disclosure(&format!("Settings of the texture {name}"), is_given, parts)
 }
 
 /// A field for each constant that the program lacks, or was given here. They stay together, so

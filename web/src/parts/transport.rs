@@ -1,6 +1,7 @@
 //! Choosing a moment of the run: by block, warp and iteration, or step by step.
 
 use warplens_view::{Mode, Moment, Pick};
+use warplens_words::grouped;
 use yew::prelude::*;
 
 use super::widgets::{
@@ -27,7 +28,7 @@ pub fn transport(app: &App) -> Html {
     let scrubber = vec![
         group("buttons", "Stepping", buttons),
         slider.show(app, Box::new(slide)),
-        text("span", "position", &format!("step {step} of {last}")),
+        text("span", "position", &format!("step {} of {}", grouped(step), grouped(last))),
     ];
     let parts = vec![
         pickers(app),

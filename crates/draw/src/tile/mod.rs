@@ -85,7 +85,7 @@ pub fn tile(scene: &Scene<'_>, access: Access<'_>) -> Picture {
             "muted",
             LEFT_MARGIN,
             bottom + 10.0,
-            "Each bank is named twice, then told by colour.",
+            "Colour gives the bank where the labels stop.",
         );
         bottom += 16.0;
     }

@@ -18,6 +18,7 @@ use crate::text::{LABEL, LaneData, fitting, lanes_named, width};
 const LANE_HEIGHT: f64 = 18.0;
 const WIRE_HEIGHT: f64 = 40.0;
 const LABEL_HEIGHT: f64 = 18.0;
+const RULER_GAP: f64 = 16.0;
 const TIER_GAP: f64 = 4.0;
 /// Between the parts of a warp that are served apart.
 const PART_GAP: f64 = 8.0;
@@ -284,9 +285,9 @@ fn ruler(canvas: &mut Canvas, stacks: &[Stack], frames: &[Rect], top: f64) -> f6
     for (stack, frame) in stacks.iter().zip(frames) {
         let unit = if taken.is_empty() { "byte " } else { "" };
         let address = format!("{unit}{}", stack.pieces[0].start);
-        let place = Rect { w: width(&address, LABEL) + 8.0, ..*frame };
+        let place = Rect { w: width(&address, LABEL) + RULER_GAP, ..*frame };
         let is_apart = |other: &Rect| other.right() <= place.x || place.right() <= other.x;
-        if place.right() <= canvas.width + 8.0 && taken.iter().all(is_apart) {
+        if place.right() <= canvas.width + RULER_GAP && taken.iter().all(is_apart) {
             canvas.polyline("axis", &[(place.x, top - 2.0), (place.x, top + 3.0)]);
             canvas.text("muted", place.x, top + 9.0, &address);
             taken.push(place);

@@ -142,7 +142,7 @@ fn what_the_offsets_do_not_tell_is_taken_from_the_requests_figures() {
 fn a_tile_says_when_it_stops_naming_the_banks() {
     let says_so = |request: &Request, width| {
         let picture = draw(tile, "hopper", request, width);
-        list(&picture, "muted", &["text"]).iter().any(|text| text.contains("told by colour"))
+        list(&picture, "muted", &["text"]).iter().any(|text| text.contains("labels stop"))
     };
     // 32 rows of eight 16-byte cells, each row once across the banks.
     assert!(says_so(&load(16, |lane| lane * 8), 900));
