@@ -8,7 +8,7 @@ use warplens_words::{counted, grouped, percent, tenths};
 use crate::{
     form::{span, text_at},
     run::{Run, Shown},
-    words::{mentions, sentence, without_flags},
+    words::{mentions, sentence},
 };
 
 /// More than this would slow the page, and the report under Share has it all.
@@ -22,9 +22,11 @@ pub fn device(gpu: &Gpu) -> view::Device {
     let newer = Device::representatives().filter(|device| device.cc >= 50);
     let others = DEVICES.iter().filter(|device| !device.representative || device.cc < 50);
     let generation = Device::representatives().find(|other| other.name == device.name);
+    let without_brand = device.card.split_once(' ').map_or(device.card, |(_, model)| model);
     view::Device {
         id: device.id.into(),
         generation: generation.unwrap_or(device).id.into(),
+        short_name: if device.representative { device.name } else { without_brand }.into(),
         description: format!("{}: compute capability {}, {sms}.", device.card, device.cc_text()),
         l1_on: device.has_l1_switch().then_some(gpu.l1_loads),
         bank_size: device.has_bank_modes().then_some(gpu.bank_bytes),
@@ -52,9 +54,9 @@ pub fn outcome(form: &Form, run: &Run, shown: &Shown) -> Outcome {
         });
     Outcome {
         // The caveats tell of a sample.
-        summary: report.summary.split(" These figures are of a sample").take(1).collect(),
+        summary: report.summary_without_sample().into(),
         caveats: caveats(form, run, shown),
-        findings: findings.map(|it| finding(form, it)).collect(),
+        findings: findings.map(|it| finding(form, report, it)).collect(),
         sites: report.ranking.iter().map(|&index| site(form, report, index)).collect(),
         kernels: report.kernels.clone(),
         launches: report.launches.iter().map(|launch| launch.kernel.clone()).collect(),
@@ -79,16 +81,7 @@ fn caveats(form: &Form, run: &Run, shown: &Shown) -> Vec<String> {
         let limit = if run.met_budget { " A larger one does not fit the budget." } else { "" };
         caveats.push(format!("A sample: {some} of {all}. Its totals are not scaled up.{limit}"));
     }
-    match &shown.report.stopped {
-        _ if shown.simulation.is_none() => {
-            caveats.push("Not complete: these are the figures so far.".into())
-        }
-        Some(why) if shown.report.summary.contains(why) => {
-            caveats.push("Not complete: the run cannot go on.".into())
-        }
-        Some(why) => caveats.push(format!("Not complete. {}", without_flags(why))),
-        None => {}
-    }
+    caveats.extend(why_incomplete(shown));
     // Whoever types `row * n + col` means the thread's row and column.
     let has_sliders = !shown.scenario.args.is_empty();
     let varies = |name: &&str| mentions(form.text(field::INDEX), name);
@@ -100,6 +93,20 @@ fn caveats(form: &Form, run: &Run, shown: &Shown) -> Vec<String> {
     caveats
 }
 
+fn why_incomplete(Shown { report, simulation, .. }: &Shown) -> Option<String> {
+    let Some(simulation) = simulation else {
+        return Some("Not complete: these are the figures so far.".into());
+    };
+    let is_fatal = |it: &model::Finding| matches!(it.kind, Kind::Deadlock | Kind::AssertionFailed);
+    let (why, remedy) = match simulation.spent_budget() {
+        Some((why, field::MAX_INSTRUCTIONS)) => (why, ". Raise it under “Device and schedule”."),
+        Some((why, _)) => (why, ". The command line can raise it."),
+        None if report.findings.iter().any(is_fatal) => ("The run cannot go on.", ""),
+        None => (report.stopped.as_deref()?, ""),
+    };
+    Some(["Not complete. ", why, remedy].concat())
+}
+
 fn tone(severity: Severity) -> Tone {
     match severity {
         Severity::Error => Tone::Error,
@@ -108,14 +115,31 @@ fn tone(severity: Severity) -> Tone {
     }
 }
 
-fn finding(form: &Form, finding: &model::Finding) -> view::Finding {
+/// Where the simulator's cure names a flag, this names the page's control.
+fn cure(form: &Form, report: &Report, finding: &model::Finding) -> String {
+    let Some(cure) = &finding.cure else { return String::new() };
+    // The note that the first of several kernels was chosen stands at that kernel's name.
+    let is_about_choice = || {
+        let name = text_at(form, &span(form, &finding.place).field, &finding.place);
+        matches!(&report.kernels[..], [first, _, ..] if first.rsplit(':').next() == Some(name))
+    };
+    match finding.kind {
+        Kind::UnfilledData => "Fill it under “Buffers and their contents”, with an expression in \
+                               `i`, or with `index`, `random` or `permutation`."
+            .into(),
+        Kind::Assumption if is_about_choice() => "Choose another kernel under “Launch”.".into(),
+        _ => sentence(cure),
+    }
+}
+
+fn finding(form: &Form, report: &Report, finding: &model::Finding) -> view::Finding {
     view::Finding {
         kind: name_of(finding.kind),
         tone: tone(finding.severity),
         span: span(form, &finding.place),
         other: finding.other.as_ref().map(|other| span(form, other)),
         message: sentence(&finding.message),
-        cure: finding.cure.as_deref().map(without_flags).unwrap_or_default(),
+        cure: cure(form, report, finding),
         lesson: finding.lesson.clone().unwrap_or_default(),
         site: finding.site,
         step: finding.step,
@@ -214,7 +238,9 @@ fn inputs(mode: Mode, report: &Report) -> Vec<Input> {
                 (input.value, input.origin) = (String::new(), "varies".into())
             }
             Some(_) => {}
-            None => inputs.push(Input { field, value, origin }),
+            None => {
+                inputs.push(Input { texture: texture_of(report, &field), field, value, origin })
+            }
         }
     };
     for launch in &report.launches {
@@ -250,6 +276,18 @@ fn inputs(mode: Mode, report: &Report) -> Vec<Input> {
         }
     }
     inputs
+}
+
+/// A texture's settings are arguments named after its pointer, as in `image.width`.
+fn texture_of(report: &Report, field: &str) -> String {
+    let Some(name) = field.strip_prefix(field::ARG).filter(|name| name.contains('.')) else {
+        return String::new();
+    };
+    let is_owner = |it: &&model::Argument| {
+        it.array.is_some() && name.strip_prefix(&it.name).is_some_and(|rest| rest.starts_with('.'))
+    };
+    let mut arguments = report.launches.iter().flat_map(|launch| &launch.arguments);
+    arguments.find(is_owner).map(|it| it.name.clone()).unwrap_or_default()
 }
 
 fn sizes(sizes: [u32; 3]) -> String {

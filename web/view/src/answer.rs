@@ -51,6 +51,8 @@ messages! {
         pub id: String,
         /// The first device of its generation.
         pub generation: String,
+        /// Its name where there is room for one word or two.
+        pub short_name: String,
         pub description: String,
         /// The present setting of each switch that it has.
         pub l1_on: Option<bool>,
@@ -74,7 +76,7 @@ messages! {
         pub span: Span,
         pub message: String,
         pub hint: String,
-        /// A field that would give the missing value, or a better one.
+        /// A field that would give the missing value.
         pub missing: Option<String>,
     }
 
@@ -152,6 +154,8 @@ messages! {
         pub value: String,
         /// `inferred`, `assumed`, or empty.
         pub origin: String,
+        /// The texture or surface that it describes, or empty.
+        pub texture: String,
     }
 
     pub struct Buffer {
@@ -199,9 +203,16 @@ messages! {
         /// For a sweep: what can be swept and what it can be plotted against.
         pub parameters: Menu,
         pub metrics: Menu,
-        /// The sweep's lines and values. Its picture's `lanes` tell of each value on each line.
-        pub devices: Vec<String>,
-        pub values: Vec<String>,
+        /// The points of each of the sweep's lines.
+        pub lines: Vec<Vec<Point>>,
+    }
+
+    pub struct Point {
+        /// Its `data-lane` in the picture.
+        pub lane: u32,
+        pub value: i64,
+        pub arch: String,
+        pub words: String,
     }
 
     #[derive(Default)]
