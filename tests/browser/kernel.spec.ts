@@ -39,6 +39,16 @@ test("the launch form says what was inferred and what assumed", async ({ page, p
   await expect(playground.transactions).toHaveCount(32);
 });
 
+test("when a file's first kernel does not compile, its others are offered", async ({ playground }) => {
+  const source = `__global__ void broken(float* a) { a[0] = thrust::reduce(a); }
+    __global__ void strided(float* a) { a[threadIdx.x * 32] = 1; }`;
+  await playground.open({ source });
+  await expect(playground.problems).toContainText("thrust::reduce");
+  await playground.click("strided");
+  await expect(playground.problems).toHaveCount(0);
+  await expect(playground.transactions).toHaveCount(32);
+});
+
 test("an undefined constant becomes a field that keeps the focus", async ({ playground }) => {
   await playground.open({ source: "__global__ void k(float* a) { a[threadIdx.x * STEP] = 1; }", block: "32" });
   await expect(playground.problems).toContainText("STEP");

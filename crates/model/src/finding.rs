@@ -22,6 +22,10 @@ records! {
     pub struct Failure {
         pub version: u32,
         pub errors: Vec<Problem>,
+        /// The file's kernels, if it was read that far.
+        #[doc(hidden)]
+        #[serde(skip)]
+        pub kernels: Vec<String>,
     }
 
     pub struct Problem {
@@ -177,6 +181,6 @@ impl Problem {
 
 impl From<Problem> for Failure {
     fn from(problem: Problem) -> Self {
-        Self { version: crate::VERSION, errors: alloc::vec![problem] }
+        Self { version: crate::VERSION, errors: alloc::vec![problem], kernels: Vec::new() }
     }
 }

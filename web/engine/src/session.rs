@@ -179,6 +179,7 @@ impl Session {
     fn fail(&mut self, failure: &Failure) {
         (self.run, self.camera, self.tasks) = Default::default();
         self.update.problems = Some(form::problems(&self.query.form, failure));
+        self.update.kernels.clone_from(&failure.kernels);
         self.update.json = self.query.json.then(|| json(failure));
     }
 

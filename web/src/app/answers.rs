@@ -89,6 +89,9 @@ impl App {
         }
         if let Some(problems) = update.problems {
             (answers.problems, answers.are_current) = (problems, is_current);
+            if !answers.problems.is_empty() {
+                answers.outcome.kernels = update.kernels;
+            }
         }
         if let Some(outcome) = update.outcome {
             answers.outcome = outcome;

@@ -14,6 +14,8 @@ use crate::app::{App, Msg};
 /// The pictures must not be pushed off the screen, so the rest are a click away.
 const FINDINGS_IN_VIEW: usize = 2;
 const MOST_LISTED: usize = 50;
+/// Of a file's kernels. The launch form lists them all.
+const MOST_OFFERED: usize = 12;
 /// The fields in which an error is underlined. Any other is named.
 const FORMULAS: [&str; 3] = [field::INDEX, field::CONDITION, field::THEN_WRITE];
 
@@ -51,7 +53,22 @@ pub fn problems(app: &App) -> Html {
         block("problem", vec![first_line, hint])
     };
     let problems: Html = app.answers.problems.iter().take(MOST_LISTED).map(problem).collect();
-    html! { <><div class="problems" role="alert">{problems}</div>{constants(app)}</> }
+    html! { <><div class="problems" role="alert">{problems}</div>{other_kernels(app)}{constants(app)}</> }
+}
+
+/// A fault in one kernel of a file need not keep the others from running.
+fn other_kernels(app: &App) -> Html {
+    let (kernels, problems) = (&app.answers.outcome.kernels, &app.answers.problems);
+    let is_in_code = |it: &Problem| field::is_file(&it.span.field) && it.missing.is_none();
+    let offers = kernels.len() > 1 && problems.iter().any(is_in_code) && !app.look.read_only;
+    when(offers, &|| {
+        let choice = |name: &String| {
+            button(app, "chip", name, Msg::Type(field::KERNEL.into(), name.clone()))
+        };
+        let mut parts = vec![text("span", "label", "Run only")];
+        parts.extend(kernels.iter().take(MOST_OFFERED).map(choice));
+        block("row chips", parts)
+    })
 }
 
 /// People type `in[idx + 1]`, or a whole statement, where only the index is wanted.

@@ -30,6 +30,8 @@ messages! {
         pub device: Option<Device>,
         /// Sent for each new form, and empty if it runs.
         pub problems: Option<Vec<Problem>>,
+        /// With problems, the kernels that the text has now.
+        pub kernels: Vec<String>,
         pub outcome: Option<Outcome>,
         pub shot: Option<Shot>,
         pub studies: Vec<Study>,

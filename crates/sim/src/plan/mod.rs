@@ -118,7 +118,11 @@ impl Plan {
             }
             _ => Err(vec![plan.text.error_in("program", "", "this kind of program is not known")]),
         };
-        planned.map_err(|errors| plan.text.failure(&errors))?;
+        if let Err(errors) = planned {
+            let mut failure = plan.text.failure(&errors);
+            failure.kernels = plan.kernels;
+            return Err(failure);
+        }
         Ok(plan)
     }
 
