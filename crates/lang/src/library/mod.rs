@@ -6,9 +6,14 @@
 use warplens_syntax::BuiltIn;
 
 macro_rules! header {
-    ($name:literal) => {
-        split(include_str!(concat!($name, ".cuh")))
-    };
+    ($name:literal) => {{
+        const WHOLE: &str = include_str!(concat!($name, ".cuh"));
+        const BYTES: [u8; trimmed::<0>(WHOLE).1] = trimmed(WHOLE).0;
+        match core::str::from_utf8(&BYTES) {
+            Ok(text) => split(text),
+            Err(_) => unreachable!(),
+        }
+    }};
 }
 
 /// `make_float1` to `make_float4`, apart for each scalar because most files want only one.
@@ -49,8 +54,8 @@ pub(crate) const HEADERS: &[BuiltIn] = &[
     makers!("uint", "unsigned"),
     makers!("long", "long"),
     makers!("ulong", "unsigned long"),
-    makers!("longlong", "long"),
-    makers!("ulonglong", "unsigned long"),
+    makers!("longlong", "long long"),
+    makers!("ulonglong", "unsigned long long"),
     makers!("float", "float"),
     makers!("double", "double"),
     header!("complex"),
@@ -81,6 +86,27 @@ pub(crate) fn is_left_out(name: &str) -> bool {
         tex1D tex2D tex3D texCubemap surfCubemap curand __nv_fp __mbarrier_ cudaMalloc cudaDeviceSynchronize";
     matches!(name, "malloc" | "free")
         || PREFIXES.split(' ').any(|prefix| name.trim_start_matches(':').starts_with(prefix))
+}
+
+/// The first `N` bytes of a text without its indentation and comment lines, and how many there are
+/// in all. Every visitor of the page downloads the headers.
+const fn trimmed<const N: usize>(text: &str) -> ([u8; N], usize) {
+    let (mut bytes, mut length, mut rest) = ([0; N], 0, text.as_bytes());
+    let (mut starts_line, mut is_comment) = (true, false);
+    while let [byte, later @ ..] = rest {
+        is_comment |= starts_line && matches!(rest, [b'/', b'/', ..]);
+        let is_indent = starts_line && *byte == b' ';
+        if !is_comment && !is_indent {
+            if length < N {
+                bytes[length] = *byte;
+            }
+            length += 1;
+        }
+        starts_line = is_indent || *byte == b'\n';
+        is_comment &= !starts_line;
+        rest = later;
+    }
+    (bytes, length)
 }
 
 /// Parts a header into the names of its opening comment and the rest.
