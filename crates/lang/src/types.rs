@@ -236,6 +236,10 @@ impl Types {
         ty
     }
 
+    pub fn signature_count(&self) -> usize {
+        self.signatures.len()
+    }
+
     pub fn is_function(&self, ty: Type) -> bool {
         matches!(self.kind(ty), Kind::Function(_))
     }

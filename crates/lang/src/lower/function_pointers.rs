@@ -46,6 +46,7 @@ impl<'a> Lowering<'a> {
 
     /// The type of a function, with its parameters if they can be made out.
     pub(super) fn function_type(&mut self, signature: &'a Signature) -> Type {
+        self.charge(self.types.signature_count() / 16);
         match self.parameter_types(&signature.parameters, &[]) {
             Ok(all) if !signature.variadic => {
                 self.types.function(all.iter().map(|(_, ty)| ty.plain()).collect())

@@ -7,11 +7,14 @@
 //! The walk recurses, so large and rare cases are `#[inline(never)]`: that keeps its frames small.
 
 mod access;
+mod aggregates;
 mod arithmetic;
 mod asm;
 mod bit_fields;
 mod call;
+mod casts;
 mod class;
+mod conditional;
 mod constant;
 mod convert;
 mod copies;
@@ -38,7 +41,9 @@ mod print;
 mod resolve;
 mod scope;
 mod snapshots;
+mod special_members;
 mod statement;
+mod statics;
 mod template;
 mod texture;
 mod unknown;
