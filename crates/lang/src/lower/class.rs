@@ -48,8 +48,6 @@ pub(super) struct Class<'a> {
     pub lends_padding: bool,
     /// Something that derives from it does.
     pub has_lent_padding: bool,
-    /// It is a lambda that changes its captures, or whose captures have copy constructors.
-    pub has_state: bool,
     /// Whether it or a part of it has code to run when it is made, copied, assigned or ended.
     pub constructs: bool,
     pub copies: bool,
@@ -78,9 +76,9 @@ pub(super) struct Field<'a> {
     pub default: Option<&'a Initializer>,
 }
 
-impl Field<'_> {
-    pub fn base(ty: Type) -> Self {
-        Self { name: "", ty, offset: 0, align: 1, is_base: true, is_mutable: false, default: None }
+impl<'a> Field<'a> {
+    pub fn member(name: &'a str, ty: Type) -> Self {
+        Self { name, ty, offset: 0, align: 1, is_base: false, is_mutable: false, default: None }
     }
 }
 
@@ -104,7 +102,6 @@ impl<'a> Lowering<'a> {
             size_as_base: 0,
             lends_padding: false,
             has_lent_padding: false,
-            has_state: false,
             constructs: false,
             copies: false,
             assigns: false,
@@ -162,7 +159,7 @@ impl<'a> Lowering<'a> {
                 let since =
                     if self.is_dependent(base, ty) { Position::END } else { Position::START };
                 self.scope_at(scope).imports.push((inherited, since));
-                self.class(class).fields.push(Field::base(ty));
+                self.class(class).fields.push(Field { is_base: true, ..Field::member("", ty) });
             }
         }
         for member in members {

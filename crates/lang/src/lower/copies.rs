@@ -36,12 +36,6 @@ impl Lowering<'_> {
             self.cancel_destruction(source);
             return self.write(place, source, CacheOp::Default);
         }
-        if self.class(class).has_state && source.category == Category::Place {
-            return Err(unsupported(
-                span,
-                "a copy of a lambda that is `mutable`, or whose captures have copy constructors,",
-            ));
-        }
         if self.class_is(place.ty, span, |class| class.constructs)? {
             let choice = match allow {
                 Allow::Explicit => {

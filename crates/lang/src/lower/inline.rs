@@ -259,7 +259,9 @@ impl<'a> Lowering<'a> {
     fn enter(&mut self, call: &Call<'_, 'a>) -> Result<Operand> {
         let Call { callable, span, .. } = *call;
         self.receive(callable.signature, &call.choice.parameters, &call.values)?;
-        if let Some(object) = call.object {
+        if let (Source::Lambda(lambda, closure), Some(object)) = (callable.source, call.object) {
+            self.bind_held(lambda, closure, object);
+        } else if let Some(object) = call.object {
             let ty = object.ty.plain().qualified(callable.signature.receiver.qualifiers);
             self.bind("this", Entity::Value(Operand::place(ty, object.val, span)));
         }

@@ -1,32 +1,33 @@
-//! Lambdas. Every call is inlined and every local lives on, so a closure holds nothing at run time:
-//! its type leads to a scope that binds what it captured.
+//! Lambdas. Every call is inlined and every local lives on, so a closure's type leads to a scope
+//! that binds what it captured. It holds only those captures that would tell it from a copy of it:
+//! what it may change, and objects with copy constructors or destructors.
 
-use alloc::{format, vec::Vec};
+use alloc::{format, vec, vec::Vec};
 
 use warplens_ir::Storage;
-use warplens_syntax::ast::{
-    Block, CaptureMode, Decl, DeclKind, Expr, ExprKind, Initializer, Lambda, Path, Position, Stmt,
-    StmtKind,
-};
+use warplens_source::Span;
+use warplens_syntax::ast::{CaptureMode, Lambda, Position};
 
 use super::{
     Category, Lowering, Operand, Origin,
-    class::Stage,
+    class::{Field, Stage},
+    mentions::mentions,
     overload::{Callable, CallableId, Source},
+    resolve::Layout,
     scope::{Entity, ScopeId},
     variable::Start,
 };
 use crate::{
     builder::Val,
-    error::{Result, fail, unsupported},
-    types::Type,
+    error::{Result, fail},
+    types::{ClassId, Type},
 };
 
 impl<'a> Lowering<'a> {
     #[inline(never)]
     pub(super) fn lambda(&mut self, lambda: &'a Lambda) -> Result<Operand> {
         let scope = self.block_in(self.scope);
-        let mut has_state = false;
+        let mut held = Vec::new();
         for capture in &lambda.captures {
             let entity = match &capture.value {
                 Some(value) if capture.mode == CaptureMode::Reference => {
@@ -41,12 +42,11 @@ impl<'a> Lowering<'a> {
             let Some(entity) = entity else {
                 return fail(capture.span, format!("unknown name `{}`", capture.name));
             };
-            has_state |= self.capture(lambda, scope, &capture.name, entity, capture.mode)?;
+            self.capture(lambda, scope, (&capture.name, entity, capture.mode), &mut held)?;
         }
-        let mut names = Names(Vec::new());
-        names.block(&lambda.body);
-        self.charge(names.0.len());
-        for path in names.0 {
+        let paths = mentions(&lambda.body);
+        self.charge(paths.len());
+        for path in paths {
             let name = &*path.last().name;
             let is_own =
                 lambda.signature.parameters.iter().any(|it| it.name.as_deref() == Some(name));
@@ -54,12 +54,11 @@ impl<'a> Lowering<'a> {
                 (is_own, self.own(scope, name), self.find_at(name, path.position))
             {
                 let mode = lambda.default_capture.filter(|_| !self.is_static(name, entity));
-                has_state |= self.capture(
+                self.capture(
                     lambda,
                     scope,
-                    name,
-                    entity,
-                    mode.unwrap_or(CaptureMode::Reference),
+                    (name, entity, mode.unwrap_or(CaptureMode::Reference)),
+                    &mut held,
                 )?;
             }
         }
@@ -67,10 +66,8 @@ impl<'a> Lowering<'a> {
         let closure = self.new_class("lambda".into(), scope);
         let bindings = self.frame.arguments.clone();
         let class = self.class(closure);
-        (class.stage, class.bindings) = (Stage::Declared, bindings);
-        // Its captures lie outside it, so a copy would share them.
-        (class.has_state, class.copies) = (has_state, has_state);
-        let (ty, members) = (class.ty, class.scope);
+        class.bindings = bindings;
+        let members = class.scope;
         let callable = Callable {
             name: "lambda",
             span: lambda.span,
@@ -80,11 +77,11 @@ impl<'a> Lowering<'a> {
             template: &lambda.template,
             is_specialization: false,
             scope,
-            class: None,
+            class: Some(closure).filter(|_| !held.is_empty()),
             previous: None,
         };
         self.add_overload(members, "operator()", callable);
-        self.temporary(ty, lambda.span)
+        self.closure_object(closure, &held, lambda.span)
     }
 
     /// The lambda of a closure type, which is what it converts to as a function pointer.
@@ -105,130 +102,89 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Says whether a copy of the lambda would need a copy of the capture.
+    /// Binds a name in the closure's scope, and adds to `held` what the closure must hold itself.
     fn capture(
         &mut self,
         lambda: &Lambda,
         scope: ScopeId,
-        name: &'a str,
-        entity: Entity<'a>,
-        mode: CaptureMode,
-    ) -> Result<bool> {
-        let mut is_state = false;
-        let mut copy = |this: &mut Self, entity| match entity {
-            Entity::Value(value) if mode == CaptureMode::Value => {
-                if this.class_is(value.ty, lambda.span, |class| class.destroys)? {
-                    return Err(unsupported(
-                        lambda.span,
-                        "capturing an object with a destructor by value",
-                    ));
-                }
-                is_state |= lambda.is_mutable
-                    || this.class_is(value.ty, lambda.span, |class| class.copies)?;
-                let ty = if lambda.is_mutable { value.ty } else { value.ty.constant() };
-                let value = Operand { span: lambda.span, ..value };
-                this.new_variable(name, ty, Start::Value(value), lambda.span).map(Entity::Value)
-            }
-            Entity::Value(value) if value.origin == Origin::Local => {
-                Ok(Entity::Value(Operand { origin: Origin::Other, ..value }))
-            }
-            _ => Ok(entity),
-        };
-        let entity = match entity {
-            Entity::Pack(pack) => {
-                let elements = self.packs[pack as usize].clone().into_iter();
-                let copies = elements.map(|element| copy(self, element)).collect::<Result<_>>()?;
-                self.new_pack(copies)
-            }
-            _ => copy(self, entity)?,
-        };
-        self.bind_in(scope, name, entity);
-        Ok(is_state)
-    }
-}
-
-/// The unqualified names that expressions use.
-struct Names<'a>(Vec<&'a Path>);
-
-impl<'a> Names<'a> {
-    fn block(&mut self, block: &'a Block) {
-        block.statements.iter().for_each(|statement| self.statement(statement));
-    }
-
-    fn all(&mut self, exprs: &[Option<&'a Expr>]) {
-        exprs.iter().flatten().for_each(|expr| self.expression(expr));
-    }
-
-    fn list(&mut self, exprs: &'a [Expr]) {
-        exprs.iter().for_each(|expr| self.expression(expr));
-    }
-
-    fn statement(&mut self, statement: &'a Stmt) {
-        let (exprs, inner) = match &statement.kind {
-            StmtKind::Expr(value) | StmtKind::Return(Some(value)) => {
-                ([Some(value), None], [None; 2])
-            }
-            StmtKind::If { condition, then, otherwise, .. } => {
-                ([Some(condition), None], [Some(&**then), otherwise.as_deref()])
-            }
-            StmtKind::Loop(it) => {
-                ([it.condition.as_ref(), it.step.as_ref()], [it.init.as_ref(), Some(&it.body)])
-            }
-            StmtKind::RangeFor(it) => ([Some(&it.range), None], [Some(&it.body), None]),
-            StmtKind::Switch(value, body) => ([Some(value), None], [Some(&**body), None]),
-            StmtKind::Decl(decls) => return decls.iter().for_each(|decl| self.declaration(decl)),
-            StmtKind::Block(block) => return self.block(block),
-            StmtKind::Asm(asm) => {
-                return asm
-                    .outputs
-                    .iter()
-                    .chain(&asm.inputs)
-                    .for_each(|it| self.expression(&it.value));
-            }
-            _ => return,
-        };
-        self.all(&exprs);
-        inner.into_iter().flatten().for_each(|statement| self.statement(statement));
-    }
-
-    fn declaration(&mut self, decl: &'a Decl) {
-        match &decl.kind {
-            DeclKind::Variable(variable) => match &variable.initializer {
-                Some(Initializer::Value(value)) => self.expression(value),
-                Some(Initializer::Arguments(arguments)) => self.list(arguments),
-                None => {}
+        (name, entity, mode): (&'a str, Entity<'a>, CaptureMode),
+        held: &mut Vec<(&'a str, Operand)>,
+    ) -> Result<()> {
+        let (span, mut elements) = (
+            lambda.span,
+            match entity {
+                Entity::Pack(pack) => self.packs[pack as usize].clone(),
+                _ => vec![entity],
             },
-            DeclKind::Bindings { value, .. } => self.all(&[value.as_ref()]),
-            _ => {}
+        );
+        let mut is_held = false;
+        for element in &elements {
+            if let (Entity::Value(value), CaptureMode::Value) = (element, mode) {
+                is_held |= lambda.is_mutable && !value.ty.is_const()
+                    || self.class_is(value.ty, span, |class| class.copies || class.destroys)?;
+            }
         }
+        for element in &mut elements {
+            let Entity::Value(value) = element else { continue };
+            if is_held {
+                held.push((name, Operand { span, ..*value }));
+            } else if mode == CaptureMode::Value {
+                let start = Start::Value(Operand { span, ..*value });
+                *value = self.new_variable(name, value.ty.constant(), start, span)?;
+            } else if value.origin == Origin::Local {
+                value.origin = Origin::Other;
+            }
+        }
+        let entity =
+            if let Entity::Pack(_) = entity { self.new_pack(elements) } else { elements[0] };
+        self.bind_in(scope, name, entity);
+        Ok(())
     }
 
-    fn expression(&mut self, expr: &'a Expr) {
-        match &expr.kind {
-            ExprKind::Name(path) => self.0.extend(path.simple().map(|_| path)),
-            ExprKind::Unary(_, a)
-            | ExprKind::Member { object: a, .. }
-            | ExprKind::Cast(_, _, a)
-            | ExprKind::Designated(_, a)
-            | ExprKind::Expansion(a) => self.expression(a),
-            ExprKind::Binary(_, a, b) | ExprKind::Assign(_, a, b) | ExprKind::Index(a, b) => {
-                self.all(&[Some(a), Some(b)]);
-            }
-            ExprKind::Conditional(a, b, c) => self.all(&[Some(a), Some(b), Some(c)]),
-            ExprKind::Fold { left, right, .. } => self.all(&[left.as_deref(), right.as_deref()]),
-            ExprKind::Call(callee, arguments) => {
-                self.expression(callee);
-                self.list(arguments);
-            }
-            ExprKind::Construct { arguments, .. } | ExprKind::List(arguments) => {
-                self.list(arguments)
-            }
-            ExprKind::Lambda(lambda) => {
-                lambda.captures.iter().for_each(|capture| self.all(&[capture.value.as_ref()]));
-                self.block(&lambda.body);
-            }
-            ExprKind::Statements(block) => self.block(block),
-            _ => {}
+    /// Makes a closure's object, with a field for each capture that it holds.
+    fn closure_object(
+        &mut self,
+        closure: ClassId,
+        held: &[(&'a str, Operand)],
+        span: Span,
+    ) -> Result<Operand> {
+        let (mut size, mut align) = (0u32, 1);
+        for &(name, value) in held {
+            let layout = self.layout(value.ty.unpacked(), span)?;
+            let start = u64::from(size).next_multiple_of(layout.align.into());
+            size = self.checked_size(start + u64::from(layout.size), span)?;
+            align = align.max(layout.align);
+            let field = Field { offset: start as u32, ..Field::member(name, value.ty.unpacked()) };
+            self.class(closure).fields.push(field);
+            self.inherit_duties(closure, field);
+        }
+        let size =
+            self.checked_size(u64::from(size.max(1)).next_multiple_of(align.into()), span)?;
+        let class = self.class(closure);
+        class.stage = Stage::Complete(Layout { size, align });
+        let (ty, fields) = (class.ty, class.fields.clone());
+        let object = self.temporary(ty, span)?;
+        for (field, &(_, value)) in fields.iter().zip(held) {
+            let place = self.subobject(object, field.ty, field.offset);
+            self.initialize(place, value)?;
+        }
+        self.schedule_destruction(object).map(|()| object)
+    }
+
+    /// Names the captures that a closure holds, in a call of it.
+    pub(super) fn bind_held(&mut self, lambda: &Lambda, closure: ClassId, object: Operand) {
+        let ty = if lambda.is_mutable { object.ty.plain() } else { object.ty.constant() };
+        let object = Operand::place(ty, object.val, object.span);
+        for fields in self.class(closure).fields.clone().chunk_by(|a, b| a.name == b.name) {
+            let name = fields[0].name;
+            let place =
+                |field: &Field| Entity::Value(self.subobject(object, field.ty, field.offset));
+            let places: Vec<_> = fields.iter().map(place).collect();
+            let outer = self.class(closure).scope;
+            let is_pack =
+                matches!(self.within(outer, |this| this.find(name)), Some(Entity::Pack(_)));
+            let entity = if is_pack { self.new_pack(places) } else { places[0] };
+            self.bind(name, entity);
         }
     }
 }

@@ -40,14 +40,9 @@ impl<'a> Lowering<'a> {
             if let Some(field) = member.field() {
                 let (name, default) = (&*field.name.last().name, field.initializer.as_ref());
                 let ty = self.resolve(&field.ty)?;
+                let is_mutable = field.specifiers.is_mutable;
                 parts.push((
-                    Field {
-                        name,
-                        is_base: false,
-                        is_mutable: field.specifiers.is_mutable,
-                        default,
-                        ..Field::base(ty)
-                    },
+                    Field { is_mutable, default, ..Field::member(name, ty) },
                     member.span,
                     Some(field),
                 ));

@@ -33,6 +33,7 @@ mod layout;
 mod lifetime;
 mod lists;
 mod loops;
+mod mentions;
 mod operators;
 mod overload;
 mod packs;

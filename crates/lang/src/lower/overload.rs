@@ -118,7 +118,7 @@ fn is_pack(parameter: &ast::Parameter) -> bool {
 
 /// How well a method suits the object that it is called on.
 fn receiver_rank(method: &Callable, object: Operand) -> Rank {
-    if method.class.is_none() {
+    if method.class.is_none() || method.syntax().is_none() {
         return Rank { fit: Fit::Exact, binding: Some((!object.ty.is_const()).into()) };
     }
     let (receiver, is_lvalue) = (method.signature.receiver, object.category == Category::Place);

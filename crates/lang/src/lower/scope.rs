@@ -120,13 +120,17 @@ impl<'a> Lowering<'a> {
         self.bind_since(self.scope, name, entity, declared_at(decl));
     }
 
-    /// Lowers the initialiser of a variable, whose name already hides any outer one.
+    /// Lowers the initialiser of a variable. A local's name already hides any outer one there.
     pub(super) fn initialising<T>(
         &mut self,
-        name: &'a str,
+        name: &'a Segment,
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let key = (self.scope, name);
+        let scope = self.scope_at(self.scope);
+        if scope.kind != ScopeKind::Block || scope.is_template || name.arguments.is_some() {
+            return work(self);
+        }
+        let key = (self.scope, &*name.name);
         let hidden =
             self.names.insert(key, Binding { entity: Entity::Unfinished, since: Position::START });
         let result = work(self);

@@ -208,7 +208,7 @@ impl<'a> Lowering<'a> {
         };
         let refers =
             is_reference(&variable.ty) || ty.is_some_and(|ty| self.types.referent(ty).is_some());
-        self.initialising(&variable.name.last().name, |this| match initializer {
+        self.initialising(variable.name.last(), |this| match initializer {
             Initializer::Value(value) if refers => this.lvalue(value).map(Start::Value),
             Initializer::Value(value) => this.expression(value).map(Start::Value),
             Initializer::Arguments(all) => match &all[..] {

@@ -6,14 +6,12 @@ use crate::{error, lower_with, optimised};
 fn what_would_differ_from_nvcc_is_refused() {
     let before = "struct Itself { int x, *p; __device__ Itself() : p(&x) {} };
         struct Holder { Itself inner; __device__ Holder() : inner(Itself()) {} };
-        struct Guard { int* p; __device__ ~Guard() { *p = 0; } }; struct View { const int& x; };
+        struct View { const int& x; };
         struct Listed { __device__ Listed(std::initializer_list<int>); __device__ Listed(int, int) {} };
         typedef struct { float x, y, z; } Loose __attribute__((aligned(16)));
         struct Tight { [[no_unique_address]] View v; }; __device__ void gone(int) = delete;";
     let cases = [
         ("{ int n = n + 1; }", "n", "`n` in its own initialiser"),
-        ("auto f = [n]() mutable { return n++; }; auto g = f;", "f", "a copy of a lambda"),
-        ("Guard g{&n}; [g] {};", "[g] {}", "capturing an object with a destructor"),
         ("auto f = [n] {}; n = sizeof f;", "sizeof f", "the size of a lambda"),
         ("Holder h;", "Itself()", "a temporary that points into itself"),
         ("int m = 0; View v{n ? n : m};", "n ? n : m", "a member that is a reference"),

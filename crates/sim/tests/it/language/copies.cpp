@@ -46,6 +46,9 @@ struct Proxy {
 __device__ void operator<<(int& to, const Proxy& from) { to += from.value; }
 struct Counted { mutable int calls; __device__ int call() const { return ++calls; } };
 
+struct Guard { int* ends; __device__ ~Guard() { ++*ends; } };
+template <class... T> __device__ auto counters(T... all) { return [=]() mutable { return (++all + ...); }; }
+
 __device__ void check(int t, Out& out) {
     int a = t, b = 16;
     const int& either = t & 1 ? a : b;
@@ -74,4 +77,11 @@ __device__ void check(int t, Out& out) {
     proxy = b; b++; PUT(*proxy.source);
     proxy >> a; a << proxy; PUT(a);
     const Counted counted{t}; counted.call(); PUT(counted.calls);
+
+    auto next = [t, step = 2]() mutable { return t += step; };
+    auto twin = next; twin(); PUT(twin()); PUT(next()); PUT(t);
+    auto several = counters(t, 'a'), others = several; several(); PUT(several()); PUT(others());
+    auto tracer = [traced] { return traced.how; }; auto again = tracer; PUT(again());
+    int ends = 0;
+    { Guard guard{&ends}; { auto keeper = [guard] {}; PUT(ends); } PUT(ends); }
 }

@@ -57,11 +57,15 @@ template <class T> struct Table {
     __device__ static int next(int t) { static int calls[32]; return ++calls[t]; }
 };
 
+template <int N> constexpr int factorial = N * factorial<N - 1>;
+template <> constexpr int factorial<1> = 1;
+template <> constexpr int factorial<0> = factorial<1>;
+
 __device__ void check(int t, Out& out) {
     PUT(inner::limit()); PUT(sizeof(inner::Cell)); PUT(early()); PUT(picked(0)); PUT(found(Tag{}));
     PUT(announced()); PUT(before_using()); PUT(both(0)); PUT(special(0)); PUT(both_sizes());
     PUT(Dependent<Base>().get()); PUT(Fixed<int>().get());
-    PUT(greet(home::Guest{})); PUT((greet)(home::Guest{}));
+    PUT(factorial<5>); PUT(factorial<0>); PUT(greet(home::Guest{})); PUT((greet)(home::Guest{}));
 
     auto word = [] { return sizeof(Word); };
     enum { COPIED = LIMIT };
