@@ -61,7 +61,8 @@ impl<'a> Evaluator<'a> {
         let name = match &callee.kind {
             ExprKind::Name(path) if self.is_type(path) => {
                 let ty = self.named_type(path);
-                return self.constructed(ty, arguments);
+                let object = self.constructed(ty, arguments);
+                return self.load(&object);
             }
             ExprKind::Name(path) => &*path.last().name,
             ExprKind::Member { object, member, .. } => {
@@ -73,16 +74,20 @@ impl<'a> Evaluator<'a> {
         let cells: Vec<_> = arguments.iter().map(|argument| self.referent(argument)).collect();
         let is_own =
             self.local(name).is_some() || !self.program.named(name).is_empty() || name.is_empty();
-        match if is_own { self.value(callee) } else { Value::UNKNOWN } {
+        let own = if is_own { self.value(callee) } else { Value::UNKNOWN };
+        self.apply(&own, &cells).unwrap_or_else(|| self.library(callee.span, name, &cells))
+    }
+
+    /// Calls a function of the file, or a lambda.
+    pub(super) fn apply(&mut self, callee: &Value<'a>, arguments: &[usize]) -> Option<Value<'a>> {
+        match callee {
             Value::Function(path, template) => {
-                if let Some(function) = self.overload(path, &cells, false) {
-                    return self.invoke(function, &template, &cells);
-                }
+                let function = self.overload(path, arguments, false)?;
+                Some(self.invoke(function, template, arguments))
             }
-            Value::Lambda(closure) => return self.call_lambda(&closure, &cells),
-            _ => {}
+            Value::Lambda(closure) => Some(self.call_lambda(closure, arguments)),
+            _ => None,
         }
-        self.library(callee.span, name, &cells)
     }
 
     pub(super) fn call_lambda(&mut self, closure: &Closure<'a>, arguments: &[usize]) -> Value<'a> {
@@ -163,20 +168,29 @@ impl<'a> Evaluator<'a> {
         let Some(body) = &function.body else { return Value::UNKNOWN };
         let deduced = self.deduce(position, given, arguments);
         self.at_file_scope(|this| {
-            for (parameter, argument) in template.iter().zip(deduced) {
-                let name = parameter.name.as_deref().unwrap_or_default();
-                let argument =
-                    argument.or_else(|| Some(this.template_argument(parameter.default.as_ref()?)));
-                let binding = argument.unwrap_or_else(|| match parameter.ty {
-                    Some(_) => {
-                        Binding::Cell(this.temporary(this.given(name).unwrap_or(Value::UNKNOWN)))
-                    }
-                    None => Binding::Type(Ty::Unknown),
-                });
-                this.scope.push((name, binding));
-            }
+            this.bind_template(template, deduced);
             this.run_body(position, &function.signature, &this.tree.body(body).block, arguments)
         })
+    }
+
+    pub(super) fn bind_template(
+        &mut self,
+        parameters: &'a [TemplateParameter],
+        mut arguments: Arguments<'a>,
+    ) {
+        arguments.resize(parameters.len(), None);
+        for (parameter, argument) in parameters.iter().zip(arguments) {
+            let name = parameter.name.as_deref().unwrap_or_default();
+            let argument =
+                argument.or_else(|| Some(self.template_argument(parameter.default.as_ref()?)));
+            let binding = argument.unwrap_or_else(|| match parameter.ty {
+                Some(_) => {
+                    Binding::Cell(self.temporary(self.given(name).unwrap_or(Value::UNKNOWN)))
+                }
+                None => Binding::Type(Ty::Unknown),
+            });
+            self.scope.push((name, binding));
+        }
     }
 
     fn run_body(
@@ -196,9 +210,13 @@ impl<'a> Evaluator<'a> {
                         (None, Some(default)) => self.value(default),
                         (None, None) => Value::UNKNOWN,
                     };
-                    let ty = match self.resolve(&parameter.ty) {
-                        Ty::Unknown => self.type_of(&value),
-                        ty => ty,
+                    let value = self.steered_argument(function, name, value);
+                    let ty = match (self.resolve(&parameter.ty), argument) {
+                        (Ty::Unknown, Some(&cell)) if matches!(value, Value::Unknown(_)) => {
+                            self.cells[cell].ty.clone()
+                        }
+                        (Ty::Unknown, _) => self.type_of(&value),
+                        (ty, _) => ty,
                     };
                     let cell = self.cell(name, ty);
                     self.assign(cell, value);
@@ -221,28 +239,21 @@ impl<'a> Evaluator<'a> {
         self.cast(value, &result)
     }
 
+    /// The program would not make this call, so what is given goes before what it would pass.
+    fn steered_argument(&mut self, function: usize, name: &str, passed: Value<'a>) -> Value<'a> {
+        let leads_to_launch = !self.program.functions[function].launches.is_empty();
+        match (self.given(name).filter(|_| self.is_steered && leads_to_launch), passed.integer()) {
+            (Some(given), Some(own)) if given.integer() != Some(own) => {
+                self.keeps_sizes = false;
+                given
+            }
+            _ => passed,
+        }
+    }
+
     /// Of methods, only a vector's are known.
     fn method(&mut self, object: &'a Expr, name: &str, arguments: &'a [Expr]) -> Value<'a> {
         let (cell, arguments) = (self.referent(object), self.values(arguments));
-        let Value::Pointer(array) = self.cells[cell].value.clone() else { return Value::UNKNOWN };
-        let bytes = self.memories[array.memory].bytes;
-        let length =
-            bytes.zip(self.size(&array.element)).and_then(|(bytes, size)| bytes.checked_div(size));
-        let length =
-            length.map_or(Value::UNKNOWN, |length| Value::Integer(length, Primitive::UnsignedLong));
-        match name {
-            "data" | "data_ptr" | "get" | "ptr" | "begin" => return Value::Pointer(array),
-            "end" => return Value::Pointer(self.offset(&array, &length)),
-            "size" => return length,
-            "resize" | "assign" if !self.sweep.is_on() => {
-                self.construct_vector(cell, &array.element, &arguments)
-            }
-            _ if !matches!(self.cells[cell].ty, Ty::Vector(_)) => {}
-            _ => {
-                self.forget(array.memory);
-                self.memories[array.memory].bytes = None;
-            }
-        }
-        Value::UNKNOWN
+        self.vector_method(cell, name, &arguments)
     }
 }

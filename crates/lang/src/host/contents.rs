@@ -120,27 +120,6 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn construct_vector(
-        &mut self,
-        cell: usize,
-        element: &Ty<'a>,
-        arguments: &[Value<'a>],
-    ) {
-        let value = arguments.get(1).cloned().unwrap_or(Value::int(0));
-        let fill = element.scalar().and_then(|scalar| Fill::of(&value, scalar));
-        let (bytes, fill) = match arguments {
-            [Value::Pointer(other)] => {
-                (self.memories[other.memory].bytes, self.contents(other.memory))
-            }
-            _ => (
-                self.bytes_of(arguments.first().and_then(Value::integer), element),
-                fill.filter(|_| !arguments.is_empty()),
-            ),
-        };
-        let vector = self.allocate(bytes, element.clone(), fill);
-        self.assign(cell, vector);
-    }
-
     pub(super) fn offset(&mut self, pointer: &Pointer<'a>, index: &Value<'a>) -> Pointer<'a> {
         let size = self.size(&pointer.element).map_or(Value::UNKNOWN, Value::long);
         let bytes = if index.integer() == Some(0) {

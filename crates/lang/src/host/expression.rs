@@ -40,6 +40,7 @@ impl<'a> Evaluator<'a> {
             ExprKind::Name(_)
             | ExprKind::Index(..)
             | ExprKind::Member { .. }
+            | ExprKind::Construct { .. }
             | ExprKind::Unary(UnaryOp::Dereference, _) => {
                 let place = self.place(expr);
                 self.load(&place)
@@ -54,10 +55,6 @@ impl<'a> Evaluator<'a> {
             ExprKind::Cast(_, ty, operand) => {
                 let (ty, value) = (self.resolve(ty), self.value(operand));
                 self.cast(value, &ty)
-            }
-            ExprKind::Construct { ty, arguments, .. } => {
-                let ty = self.resolve(ty);
-                self.constructed(ty, arguments)
             }
             ExprKind::SizeOfType(ty) => {
                 let ty = self.resolve(ty);
@@ -97,10 +94,10 @@ impl<'a> Evaluator<'a> {
         self.size(ty).map_or(Value::UNKNOWN, |size| Value::Integer(size, Primitive::UnsignedLong))
     }
 
-    pub(super) fn constructed(&mut self, ty: Ty<'a>, arguments: &'a [Expr]) -> Value<'a> {
+    pub(super) fn constructed(&mut self, ty: Ty<'a>, arguments: &'a [Expr]) -> Place<'a> {
         let (cell, arguments) = (self.cell("", ty), self.values(arguments));
         self.construct(cell, &arguments);
-        self.load(&Place::Cell(cell))
+        Place::Cell(cell)
     }
 
     pub(super) fn place(&mut self, expr: &'a Expr) -> Place<'a> {
@@ -120,6 +117,10 @@ impl<'a> Evaluator<'a> {
                 }
             }
             ExprKind::Member { object, arrow, member } => self.member(object, *arrow, &member.name),
+            ExprKind::Construct { ty, arguments, .. } => {
+                let ty = self.resolve(ty);
+                self.constructed(ty, arguments)
+            }
             _ => {
                 let value = self.value(expr);
                 Place::Cell(self.temporary(value))
@@ -234,7 +235,8 @@ impl<'a> Evaluator<'a> {
         target: &'a Expr,
         source: &'a Expr,
     ) -> Value<'a> {
-        let mut value = self.value(source);
+        let origin = self.place(source);
+        let mut value = self.load(&origin);
         let place = self.place(target);
         if let (ExprKind::List(items), &Place::Cell(cell)) = (&source.kind, &place) {
             let list = self.cell("", self.cells[cell].ty.clone());
@@ -245,7 +247,9 @@ impl<'a> Evaluator<'a> {
             let old = self.load(&place);
             value = self.arithmetic(op, &old, &value);
         }
-        self.store(&place, value.clone());
+        if !self.copy_vector(&place, &origin) {
+            self.store(&place, value.clone());
+        }
         value
     }
 

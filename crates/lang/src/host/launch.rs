@@ -227,6 +227,7 @@ impl<'a> Evaluator<'a> {
         }
         let totals = later.clone();
         for buffer in &mut self.plan.buffers {
+            buffer.bytes = buffer.bytes.filter(|_| self.keeps_sizes);
             let Some(left) = later.get_mut(&buffer.name) else { continue };
             *left -= 1;
             if *left > 0 || buffer.name.is_empty() {

@@ -11,7 +11,7 @@ use super::{
     statement::Flow,
     store::{Binding, Place},
     term::Term,
-    value::Value,
+    value::{Pointer, Value},
 };
 
 #[derive(Default)]
@@ -179,6 +179,37 @@ impl<'a> Evaluator<'a> {
     }
 
     fn sweep(&mut self, parts: &'a Loop, counted: Option<Counted>) -> Flow {
+        self.sweep_turns(counted, &mut |this| {
+            let flow = this.run(&parts.body);
+            // The body may have changed the counter or its bound.
+            this.sweep.is_doubtful |= matches!(flow, Flow::Break | Flow::Return)
+                || parts
+                    .condition
+                    .as_ref()
+                    .is_some_and(|test| this.value(test).primitive().is_none());
+            parts.step.as_ref().map(|step| this.value(step));
+        });
+        Flow::Next
+    }
+
+    /// Replaces each of that many elements by what `change` makes of it.
+    pub(super) fn sweep_array(
+        &mut self,
+        first: &Pointer<'a>,
+        turns: Option<i64>,
+        change: &mut dyn FnMut(&mut Self, Value<'a>) -> Option<Value<'a>>,
+    ) {
+        let counter = self.temporary(Value::long(0));
+        let counted = turns.map(|turns| Counted { counter, first: 0, step: 1, turns });
+        self.sweep_turns(counted.filter(|it| it.turns > 0), &mut |this| {
+            let element = this.offset(first, &this.cells[counter].value.clone());
+            let old = this.read(&element);
+            let new = change(this, old).unwrap_or(Value::UNKNOWN);
+            this.write(&element, &new);
+        });
+    }
+
+    fn sweep_turns(&mut self, counted: Option<Counted>, turn: &mut dyn FnMut(&mut Self)) {
         let counted = counted.filter(|_| self.sweep.turns.len() < limits::COUNTERS);
         let Sweep { first_cell, is_probing, is_doubtful, .. } = self.sweep;
         let level = self.sweep.turns.len();
@@ -195,14 +226,7 @@ impl<'a> Evaluator<'a> {
                 let value = Term::counter(level).binary(BinaryOp::Multiply, &Value::long(step));
                 self.assign(counter, value.binary(BinaryOp::Add, &Value::long(first)));
             }
-            let flow = self.run(&parts.body);
-            // The body may have changed the counter or its bound.
-            self.sweep.is_doubtful |= matches!(flow, Flow::Break | Flow::Return)
-                || parts
-                    .condition
-                    .as_ref()
-                    .is_some_and(|test| self.value(test).primitive().is_none());
-            parts.step.as_ref().map(|step| self.value(step));
+            turn(self);
             if is_probing || !self.sweep.is_probing {
                 break;
             }
@@ -220,6 +244,19 @@ impl<'a> Evaluator<'a> {
             let last = Value::long(first.wrapping_add(step.wrapping_mul(turns)));
             self.store(&Place::Cell(counter), if may_have_left { Value::UNKNOWN } else { last });
         }
+    }
+
+    /// `for (auto& x : array)`
+    fn sweep_range(&mut self, parts: &'a RangeFor, name: &'a str, array: &Pointer<'a>) -> Flow {
+        let length = self.length(array);
+        self.sweep_array(array, length, &mut |this, old| {
+            let cell = this.cell(name, array.element.clone());
+            this.cells[cell].value = old;
+            this.scope.push((name, Binding::Cell(cell)));
+            this.sweep.is_doubtful |= this.run(&parts.body) != Flow::Next;
+            this.scope.pop();
+            Some(this.cells[cell].value.clone())
+        });
         Flow::Next
     }
 
@@ -231,8 +268,15 @@ impl<'a> Evaluator<'a> {
                 let cells: Vec<_> =
                     self.memories[array.memory].elements.iter().map(|&(_, cell)| cell).collect();
                 values.extend(cells.into_iter().map(|cell| self.load(&Place::Cell(cell))));
-                if matches!(&parts.element.kind, DeclKind::Variable(element) if matches!(element.ty.kind, TypeKind::Reference(_)))
+                if let DeclKind::Variable(element) = &parts.element.kind
+                    && let TypeKind::Reference(_) | TypeKind::RvalueReference(_) = element.ty.kind
                 {
+                    // A row of an array is a pointer here, with no end of its own.
+                    let is_whole = matches!(parts.range.kind, ExprKind::Name(_))
+                        && self.type_of_expr(&parts.range).is_container();
+                    if is_whole && values.is_empty() && !self.may_launch(span) {
+                        return self.sweep_range(parts, &element.name.last().name, &array);
+                    }
                     self.forget(array.memory);
                 }
             }

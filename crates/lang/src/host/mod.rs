@@ -18,6 +18,7 @@ mod store;
 mod term;
 mod types;
 mod value;
+mod vectors;
 
 #[cfg(test)]
 mod tests;
@@ -31,7 +32,7 @@ use warplens_syntax::{Tree, ast};
 pub use self::plan::{HostArgument, HostBuffer, HostLaunch, HostPlan};
 use self::{
     contents::Memory,
-    program::Program,
+    program::{Entry, Program},
     store::{Binding, Cell},
     value::Value,
 };
@@ -64,6 +65,10 @@ struct Evaluator<'a> {
     /// The answers that the oracle gave.
     sizes: Vec<(ast::Name, Option<i64>)>,
     questions: usize,
+    /// A branch that would pass by the launches is turned towards them.
+    is_steered: bool,
+    /// No argument has replaced a value that the buffers may have been sized for.
+    keeps_sizes: bool,
     returned: Value<'a>,
     sweep: loops::Sweep,
     calls_of_rand: u64,
@@ -71,6 +76,26 @@ struct Evaluator<'a> {
     steps: u32,
     depth: u32,
 }
+
+struct Attempt {
+    entries: Entry,
+    argc: Option<i64>,
+    is_steered: bool,
+}
+
+/// Every way from `main`, which knows the real sizes, goes before a start in the middle. A program
+/// that stops for want of arguments is tried again with some.
+const ATTEMPTS: [&[Attempt]; 2] = [
+    &[
+        Attempt { entries: Entry::Main, argc: Some(1), is_steered: false },
+        Attempt { entries: Entry::Main, argc: None, is_steered: false },
+        Attempt { entries: Entry::Main, argc: None, is_steered: true },
+    ],
+    &[
+        Attempt { entries: Entry::Uncalled, argc: None, is_steered: false },
+        Attempt { entries: Entry::Called, argc: None, is_steered: false },
+    ],
+];
 
 /// `given` has values for names that the host code leaves open, and for the device's properties as
 /// `.multiProcessorCount` and so on. If the program does not launch the `wanted` kernel, the plan is
@@ -81,23 +106,25 @@ pub(crate) fn infer(
     given: &[(String, i64)],
     wanted: Option<&str>,
 ) -> HostPlan {
+    let targets = [None, wanted].into_iter().take(1 + usize::from(wanted.is_some()));
+    let programs: Vec<_> = targets.map(|target| Program::new(tree, target)).collect();
+    let is_wanted = |launch: &HostLaunch| {
+        let name = launch.kernel.split('<').next().and_then(|name| name.rsplit(':').next());
+        wanted.is_none() || name == wanted
+    };
     let mut first = None;
-    for target in [None, wanted].into_iter().take(1 + usize::from(wanted.is_some())) {
-        let program = Program::new(tree, target);
-        let [mains, wrappers, others] = &program.entries();
-        // A program that stops for want of arguments is tried again with some.
-        for (entries, argc) in [(mains, Some(1)), (mains, None), (wrappers, None), (others, None)] {
-            let mut evaluator = Evaluator::new(tree, &program, oracle, given);
-            entries.iter().for_each(|&function| evaluator.enter(function, argc));
-            let plan = evaluator.finish();
-            let is_wanted = |launch: &HostLaunch| {
-                let name = launch.kernel.split('<').next().and_then(|name| name.rsplit(':').next());
-                wanted.is_none() || name == wanted
-            };
-            if plan.launches.iter().any(is_wanted) {
-                return plan;
+    for attempts in ATTEMPTS {
+        for program in &programs {
+            for &Attempt { entries, argc, is_steered } in attempts {
+                let mut evaluator =
+                    Evaluator { is_steered, ..Evaluator::new(tree, program, oracle, given) };
+                program.entries(entries).for_each(|function| evaluator.enter(function, argc));
+                let plan = evaluator.finish();
+                if plan.launches.iter().any(is_wanted) {
+                    return plan;
+                }
+                first.get_or_insert(plan);
             }
-            first.get_or_insert(plan);
         }
     }
     first.unwrap_or_default()
@@ -125,6 +152,8 @@ impl<'a> Evaluator<'a> {
             memories: Vec::new(),
             sizes: Vec::new(),
             questions: 0,
+            is_steered: false,
+            keeps_sizes: true,
             returned: Value::UNKNOWN,
             sweep: loops::Sweep::default(),
             calls_of_rand: 0,

@@ -9,13 +9,14 @@ use warplens_syntax::{Tree, ast::*};
 #[derive(Clone, Copy)]
 pub(super) enum Item<'a> {
     Variable(&'a Variable),
-    Alias(&'a Type),
+    /// With its template parameters.
+    Alias(&'a Type, &'a [TemplateParameter]),
     Record(&'a Record),
     /// By position in [`Program::functions`].
     Function(usize),
     /// `template void f<int>(...);`
     Instantiation(&'a Path),
-    /// An enumerator or a template, which only the oracle knows.
+    /// An enumerator or a variable template, which only the oracle knows.
     Other,
 }
 
@@ -27,6 +28,13 @@ pub(super) struct Callable<'a> {
     /// Where its body launches a kernel, or names a function that does.
     pub launches: Vec<Span>,
     is_called: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Entry {
+    Main,
+    Uncalled,
+    Called,
 }
 
 /// Names are kept without their namespaces, which host code seldom needs to tell them apart.
@@ -78,12 +86,15 @@ impl<'a> Program<'a> {
 
     fn collect(&mut self, declarations: &'a [Decl], prefix: &str) {
         for decl in declarations {
-            let plain = |item| if decl.template.is_some() { Item::Other } else { item };
+            let template = decl.template.as_deref();
             match &decl.kind {
                 DeclKind::Variable(variable) => {
-                    self.add(&variable.name.last().name, plain(Item::Variable(variable)))
+                    let item = template.map_or(Item::Variable(variable), |_| Item::Other);
+                    self.add(&variable.name.last().name, item)
                 }
-                DeclKind::Alias(name, ty) => self.add(name, plain(Item::Alias(ty))),
+                DeclKind::Alias(name, ty) => {
+                    self.add(name, Item::Alias(ty, template.unwrap_or_default()))
+                }
                 DeclKind::Namespace(name, members) => {
                     self.collect(members, &format!("{prefix:.200}{name}::"))
                 }
@@ -160,19 +171,18 @@ impl<'a> Program<'a> {
         }
     }
 
-    /// Where to start, in order of preference: the program itself, then wrappers that nothing calls,
-    /// then any function that leads to a launch.
-    pub fn entries(&self) -> [Vec<usize>; 3] {
-        let mut entries = [const { Vec::new() }; 3];
-        for (position, callable) in self.functions.iter().enumerate() {
-            let function = callable.function;
+    /// The functions of this kind that lead to a launch.
+    pub fn entries(&self, wanted: Entry) -> impl Iterator<Item = usize> {
+        (0..self.functions.len()).filter(move |&position| {
+            let Callable { function, launches, is_called, .. } = &self.functions[position];
             let is_main =
                 function.kind == FunctionKind::Pasted || &*function.name.last().name == "main";
-            if !callable.launches.is_empty() {
-                entries[if is_main { 0 } else { 1 + usize::from(callable.is_called) }]
-                    .push(position);
-            }
-        }
-        entries
+            let entry = match (is_main, is_called) {
+                (true, _) => Entry::Main,
+                (false, false) => Entry::Uncalled,
+                (false, true) => Entry::Called,
+            };
+            entry == wanted && !launches.is_empty()
+        })
     }
 }

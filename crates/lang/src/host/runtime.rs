@@ -88,6 +88,21 @@ impl<'a> Evaluator<'a> {
                     fill,
                 );
             }
+            ("begin" | "end" | "size" | "data", [_]) if self.cells[cells[0]].ty.is_container() => {
+                return self.vector_method(cells[0], name, &[]);
+            }
+            ("copy", [Value::Pointer(first), Value::Pointer(end), Value::Pointer(target)]) => {
+                let count = self.distance(first, end);
+                self.copy_elements(first, count, target);
+                return Value::UNKNOWN;
+            }
+            ("generate", [Value::Pointer(first), Value::Pointer(end), generator]) => {
+                let count = self.distance(first, end);
+                self.sweep_array(first, count, &mut |this, _| match generator {
+                    Value::Unknown(Some(name)) => this.pure(&name.last().name, &[]),
+                    _ => this.apply(generator, &[]),
+                });
+            }
             ("cudaMemcpy" | "memcpy", [Value::Pointer(target), source, bytes, ..]) => {
                 self.copy(target, source, bytes)
             }
@@ -281,7 +296,7 @@ impl<'a> Evaluator<'a> {
         self.write_range(target, bytes, fill());
     }
 
-    fn copy(&mut self, target: &Pointer<'a>, source: &Value<'a>, bytes: &Value<'a>) {
+    pub(super) fn copy(&mut self, target: &Pointer<'a>, source: &Value<'a>, bytes: &Value<'a>) {
         let fill = self.copied(target, source);
         self.write_range(target, bytes, fill);
     }

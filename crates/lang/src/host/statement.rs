@@ -11,6 +11,8 @@ use super::{
     types::Ty,
 };
 
+const TURNED: &str = "the program goes another way here, but the way to the launch is taken";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Flow {
     Next,
@@ -136,13 +138,20 @@ impl<'a> Evaluator<'a> {
     /// taken to be false, unless that would pass by the launches.
     fn branch(&mut self, condition: &'a Expr, then: &'a Stmt, otherwise: Option<&'a Stmt>) -> Flow {
         let is_taken = match self.value(condition).truth() {
+            Some(truth) if self.is_steered && !self.sweep.is_on() => {
+                let [then, otherwise] = self.arms_launch(then, otherwise);
+                let is_turned = then != otherwise && then != truth;
+                if is_turned {
+                    self.say(condition.span, TURNED);
+                }
+                truth != is_turned
+            }
             Some(truth) => truth,
             None if self.sweep.is_on() => {
                 return self.run_doubtful(&mut core::iter::once(then).chain(otherwise), Flow::Next);
             }
             None => {
-                let launches = [Some(then), otherwise]
-                    .map(|arm| arm.is_some_and(|arm| self.may_launch(arm.span)));
+                let launches = self.arms_launch(then, otherwise);
                 if launches != [false; 2] {
                     let outcome = if launches[0] { "true" } else { "false" };
                     self.say(
@@ -154,6 +163,10 @@ impl<'a> Evaluator<'a> {
             }
         };
         if is_taken { Some(then) } else { otherwise }.map_or(Flow::Next, |arm| self.run(arm))
+    }
+
+    fn arms_launch(&mut self, then: &Stmt, otherwise: Option<&Stmt>) -> [bool; 2] {
+        [Some(then), otherwise].map(|arm| arm.is_some_and(|arm| self.may_launch(arm.span)))
     }
 
     /// Runs what only some turns of a sweep may run. An arm that ends by `stays` makes no exit.
@@ -169,7 +182,9 @@ impl<'a> Evaluator<'a> {
     fn switch(&mut self, selector: &'a Expr, body: &'a Stmt) -> Flow {
         let StmtKind::Block(Block { statements, .. }) = &body.kind else { return Flow::Next };
         self.steps += statements.len() as u32;
-        let start = if let Some(value) = self.value(selector).integer() {
+        let value = self.value(selector).integer();
+        let is_turned = self.is_steered && !self.sweep.is_on() && self.may_launch(body.span);
+        let start = if let Some(value) = value {
             let labels: Vec<_> = statements.iter().map(|statement| &statement.kind).collect();
             let matches = |label: &&'a StmtKind| matches!(*label, StmtKind::Case(case) if self.value(case).integer() == Some(value));
             labels
@@ -179,29 +194,45 @@ impl<'a> Evaluator<'a> {
         } else if self.sweep.is_on() {
             return self.run_doubtful(&mut statements.iter(), Flow::Break);
         } else {
-            let launch = statements.iter().position(|statement| self.may_launch(statement.span));
-            launch.map(|launch| {
-                self.say(
-                    selector.span,
-                    "this value is not known, so the first case with a launch is assumed",
-                );
-                let is_label = |statement: &Stmt| {
-                    matches!(statement.kind, StmtKind::Case(_) | StmtKind::Default)
-                };
-                statements[..launch].iter().rposition(is_label).unwrap_or(launch)
-            })
+            let remark = "this value is not known, so the first case with a launch is assumed";
+            self.launching_case(statements).inspect(|_| self.say(selector.span, remark))
+        };
+        let passes_by = is_turned
+            && start.is_none_or(|start| {
+                let rest = &statements[start..];
+                let end = rest.iter().position(ends_case).map_or(rest.len(), |last| last + 1);
+                self.launching_case(&rest[..end]).is_none()
+            });
+        let start = match passes_by {
+            true => self.launching_case(statements).inspect(|_| self.say(selector.span, TURNED)),
+            false => start,
         };
         match start.map(|start| self.statements(&statements[start..])) {
             None | Some(Flow::Break) => Flow::Next,
             Some(flow) => flow,
         }
     }
+
+    /// Where the first case with a launch starts.
+    fn launching_case(&mut self, statements: &[Stmt]) -> Option<usize> {
+        let launch = statements.iter().position(|statement| self.may_launch(statement.span))?;
+        let is_label = |it: &Stmt| matches!(it.kind, StmtKind::Case(_) | StmtKind::Default);
+        Some(statements[..launch].iter().rposition(is_label).unwrap_or(launch))
+    }
+}
+
+fn last_of(statement: &Stmt) -> &StmtKind {
+    match &statement.kind {
+        StmtKind::Block(block) => block.statements.last().map_or(&statement.kind, last_of),
+        kind => kind,
+    }
 }
 
 /// Whether it ends with a `return`, as the branch for an error does.
 fn leaves(statement: &Stmt) -> bool {
-    match &statement.kind {
-        StmtKind::Block(block) => block.statements.last().is_some_and(leaves),
-        kind => matches!(kind, StmtKind::Return(_)),
-    }
+    matches!(last_of(statement), StmtKind::Return(_))
+}
+
+fn ends_case(statement: &Stmt) -> bool {
+    matches!(last_of(statement), StmtKind::Return(_) | StmtKind::Break)
 }

@@ -107,9 +107,7 @@ impl<'a> Evaluator<'a> {
         }
         let items = self.program.named(name);
         if let [Item::Function(_), ..] = items {
-            let arguments = path.last().arguments.iter().flatten();
-            let arguments: Vec<_> =
-                arguments.map(|argument| self.template_argument(argument)).collect();
+            let arguments = self.template_arguments(path);
             return self.temporary(Value::Function(path, arguments.into()));
         }
         if let ([Item::Variable(_)], _) | (_, Some(_)) = (items, path.simple())
@@ -138,10 +136,8 @@ impl<'a> Evaluator<'a> {
             }
             _ => self.globals.extend(path.simple().map(|_| (name, cell))),
         }
-        let constant = self.spell(path).and_then(|name| self.reparsed(&name));
-        let constant = constant
-            .and_then(|name| self.oracle.constant(&Expr::new(name.span, ExprKind::Name(name))));
-        self.cells[cell].value = constant.map_or(Value::UNKNOWN, Value::long);
+        let constant = self.spell(path).and_then(|name| self.constant(&name));
+        self.cells[cell].value = constant.unwrap_or(Value::UNKNOWN);
         cell
     }
 
@@ -168,13 +164,18 @@ impl<'a> Evaluator<'a> {
         let label = format!("{owner}.{name}");
         let value = if ty.is_sampler() { Value::int(0) } else { value.blurred() };
         let declared = members(ty).find(|field| &*field.name.last().name == name);
+        // As of an `integral_constant`, which dispatchers pass to their lambdas.
+        let tag = ty.name().filter(|_| name == "value" && declared.is_none());
         let ty = match declared {
             _ if ty.is_dim3() => Ty::Scalar(Primitive::UnsignedInt),
             Some(field) => self.resolve(&field.ty),
             None => Ty::Unknown,
         };
         let cell = self.cell(&label, ty);
-        self.cells[cell].value = self.property(name).unwrap_or(value);
+        self.cells[cell].value = tag
+            .and_then(|tag| self.constant(&(tag + "::value")))
+            .or(self.property(name))
+            .unwrap_or(value);
         self.cells[object].fields.push((name, cell));
         cell
     }
@@ -288,8 +289,12 @@ impl<'a> Evaluator<'a> {
             Some(Initializer::Value(Expr { kind: ExprKind::List(items), .. })) => {
                 self.initialize_list(cell, items)
             }
-            Some(Initializer::Value(value)) => {
-                let value = self.value(value);
+            Some(Initializer::Value(source)) => {
+                let source = self.place(source);
+                if self.copy_vector(&Place::Cell(cell), &source) {
+                    return;
+                }
+                let value = self.load(&source);
                 if let Ty::Unknown = ty {
                     self.cells[cell].ty = self.type_of(&value);
                 }

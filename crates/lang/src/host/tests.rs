@@ -298,6 +298,83 @@ fn a_wanted_kernel_is_reached_through_its_wrapper() {
 fn fills_come_from_the_standard_algorithms() {
     check_fill("std::fill_n(h, 64, 3);", Some("3.0f"));
     check_fill("std::iota(h, h + 64, 1);", Some("i + 1"));
+    check_fill("std::generate(h, h + 64, [] { return 7; });", Some("7.0f"));
+    check_fill("int n = 0; std::generate(h, h + 64, [&] { return n++; });", None);
+    check_fill("std::generate(h, h + 64, [n = 0]() mutable { return n++; });", None);
+}
+
+#[test]
+fn fills_come_from_ranges() {
+    let fill = |statements: &str| {
+        let text = format!("int main() {{ {statements} t<<<1, 1>>>(&h[0]); }}");
+        plan(&text).buffers.remove(0).fill
+    };
+    let vector = "std::vector<int> h(99);";
+    assert_eq!(fill(&format!("{vector} for (auto& x : h) x = 2.5;")).as_deref(), Some("2"));
+    let generated = fill(&format!("{vector} generate(begin(h), end(h), [] {{ return 3; }});"));
+    assert_eq!(generated.as_deref(), Some("3"));
+    assert_eq!(fill(&format!("{vector} int n = 0; for (auto& x : h) x = n++;")), None);
+    assert_eq!(fill(&format!("{vector} for (auto& x : h) {{ if (ask()) break; x = 1; }}")), None);
+    assert_eq!(fill("int h[9][9]; for (auto& x : h[0]) x = 1;"), None);
+}
+
+#[test]
+fn a_copy_of_a_vector_is_a_buffer_of_its_own() {
+    let copies = [
+        "device_vector<float> a = h, b = h;",
+        "device_vector<float> a(h), b(h.begin(), h.end());",
+        "device_vector<float> a(99), b; a = h; b = h;",
+        "device_vector<float> a(99); thrust::copy(h.begin(), h.end(), a.begin()); auto b = a;",
+    ];
+    for copy in copies {
+        let plan = plan(&format!(
+            "int main() {{ std::vector<float> h(99, 2); {copy} two<<<1, 1>>>(&a[0], &b[0]); }}"
+        ));
+        assert_eq!(launches(&plan), ["two<<<1,1>>>(a:396,b:396)"], "{copy}");
+        assert!(plan.buffers.iter().all(|it| it.fill.as_deref() == Some("2.0f")), "{copy}");
+    }
+    check(
+        "int main() { vector<double> h(9); device_vector<float> a(9), b = h;
+            float* p = a.data().get(); a = h; two<<<1, 1>>>(p, &a[0]); k<<<1, 1>>>(&b[0], 0); }",
+        &["two<<<1,1>>>(a:36,a:36)", "k<<<1,1>>>(b:36,0)"],
+    );
+    check(
+        "vector<int> sizes() { vector<int> all = {3, 5}; return all; }
+        int main() { vector<int> moved = sizes(); k<<<moved[1], 1>>>(0, 0); }",
+        &["k<<<5,1>>>(0,0)"],
+    );
+}
+
+#[test]
+fn alias_templates_stand_for_their_types() {
+    check(
+        "template <class T> using Device = thrust::device_vector<T>;
+        template <class T = short> using Pointer = T*;
+        int main() { Device<double> v(5); Pointer<> p; cudaMalloc(&p, 3 * sizeof *p);
+            t<<<1, 1>>>(v.data().get()); t<<<1, 1>>>(p + 1); }",
+        &["t<double><<<1,1>>>(v:40)", "t<short><<<1,1>>>(p:6+2)"],
+    );
+}
+
+#[test]
+fn a_wanted_kernel_is_reached_from_main_by_another_case() {
+    let choices = [
+        "switch (which) { case 0: { k<<<1, 1>>>(p, n); break; } case 1: two<<<n / 8, 8>>>(p, p); }",
+        "switch (which) { case 0: return; case 1: two<<<n / 8, 8>>>(p, p); }",
+        "switch (which) { case 1: two<<<n / 8, 8>>>(p, p); }",
+        "if (which == 0) k<<<1, 1>>>(p, n); else if (which == 1) two<<<n / 8, 8>>>(p, p);",
+    ];
+    for choice in choices {
+        let text = format!(
+            "void run(int which, float* p, int n) {{ {choice} }}
+            int main() {{ float* d; cudaMalloc(&d, 320); run(0, d, 80); }}"
+        );
+        let plan = plan_with(&text, &[], Some("two"));
+        assert_eq!(launches(&plan), ["two<<<10,8>>>(d:320,d:320)"], "{choice}");
+        assert!(plan.notes.iter().any(|note| note.message.contains("another way")), "{choice}");
+        let resized = plan_with(&text, &[("n".into(), 800)], Some("two"));
+        assert_eq!(launches(&resized), ["two<<<100,8>>>(d,d)"], "{choice}");
+    }
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 use alloc::{format, rc::Rc, string::String, vec::Vec};
 
-use warplens_syntax::ast::{Path, Primitive, Record, TemplateArgument, Type, TypeKind};
+use warplens_syntax::ast::{
+    Expr, ExprKind, Path, Primitive, Record, TemplateArgument, TemplateParameter, Type, TypeKind,
+};
 
 use super::{
     Evaluator, limits,
@@ -32,6 +34,10 @@ pub(super) fn spelling(ty: Primitive) -> &'static str {
 impl<'a> Ty<'a> {
     pub fn is_dim3(&self) -> bool {
         matches!(self, Self::Named(name, _) if &**name == "dim3")
+    }
+
+    pub fn is_container(&self) -> bool {
+        matches!(self, Self::Array(..) | Self::Vector(_))
     }
 
     /// CUDA has it zeroed before use, so the fields that the host leaves alone are 0.
@@ -130,8 +136,9 @@ impl<'a> Evaluator<'a> {
         let mut record = None;
         for item in self.program.named(&last.name).iter().take(4) {
             match *item {
-                Item::Alias(ty) => match self.at_file_scope(|this| this.resolve(ty)) {
+                Item::Alias(ty, parameters) => match self.aliased(path, ty, parameters) {
                     Ty::Named(_, found) => record = found,
+                    Ty::Unknown if !parameters.is_empty() => {}
                     resolved => return resolved,
                 },
                 Item::Record(found) => record = Some(found),
@@ -141,13 +148,30 @@ impl<'a> Evaluator<'a> {
         self.spell(path).map_or(Ty::Unknown, |name| Ty::Named(name.into(), record))
     }
 
+    fn aliased(
+        &mut self,
+        path: &'a Path,
+        meaning: &'a Type,
+        parameters: &'a [TemplateParameter],
+    ) -> Ty<'a> {
+        let arguments = self.template_arguments(path).into_iter().map(Some).collect();
+        self.at_file_scope(|this| {
+            this.bind_template(parameters, arguments);
+            this.resolve(meaning)
+        })
+    }
+
+    pub(super) fn template_arguments(&mut self, path: &'a Path) -> Vec<Binding<'a>> {
+        path.last().arguments.iter().flatten().map(|it| self.template_argument(it)).collect()
+    }
+
     pub(super) fn is_type(&mut self, path: &Path) -> bool {
         let name = &*path.last().name;
         match self.local(name) {
             Some(binding) => matches!(binding, Binding::Type(_)),
             None => {
                 matches!(name, "dim3" | "vector")
-                    || matches!(self.program.named(name), [Item::Alias(_) | Item::Record(_), ..])
+                    || matches!(self.program.named(name), [Item::Alias(..) | Item::Record(_), ..])
             }
         }
     }
@@ -175,6 +199,9 @@ impl<'a> Evaluator<'a> {
                     Some(if value == 0 { "false" } else { "true" }.into())
                 }
                 Value::Integer(value, _) => Some(format!("{value}")),
+                Value::Function(path, ref arguments) if arguments.is_empty() => {
+                    path.simple().map(|name| (**name).into())
+                }
                 _ => None,
             },
         }
@@ -213,6 +240,12 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         self.tree.kernel_name(name).ok()
+    }
+
+    /// The value of a name at file scope.
+    pub(super) fn constant(&mut self, name: &str) -> Option<Value<'a>> {
+        let name = self.reparsed(name)?;
+        self.oracle.constant(&Expr::new(name.span, ExprKind::Name(name))).map(Value::long)
     }
 
     pub(super) fn size(&mut self, ty: &Ty<'a>) -> Option<i64> {

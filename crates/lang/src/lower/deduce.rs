@@ -34,7 +34,7 @@ pub(super) struct Deduction<'a> {
     pub is_strained: bool,
 }
 
-fn position(parameters: &[TemplateParameter], path: &Path) -> Option<usize> {
+pub(super) fn position(parameters: &[TemplateParameter], path: &Path) -> Option<usize> {
     let [segment] = &path.segments[..] else { return None };
     parameters.iter().position(|parameter| parameter.name.as_ref() == Some(&segment.name))
 }
@@ -87,47 +87,44 @@ impl<'a> Deduction<'a> {
     }
 }
 
-/// How much of their structure these patterns fix. Of two templates that fit, the higher wins.
-pub(super) fn specificity(
-    parameters: &[TemplateParameter],
-    types: &[Parameter],
-    arguments: &[TemplateArgument],
-) -> i32 {
-    fn of_type(parameters: &[TemplateParameter], ty: &ast::Type) -> i32 {
-        let qualifiers = i32::from(ty.qualifiers.is_const) + i32::from(ty.qualifiers.is_volatile);
-        qualifiers
-            + match &ty.kind {
-                TypeKind::Named(path) => match &path.last().arguments {
-                    Some(arguments) => 4 + of_arguments(parameters, arguments),
-                    None if position(parameters, path).is_some() => 0,
-                    None => 64,
-                },
-                TypeKind::Pointer(inner) | TypeKind::Array(inner, _) => {
-                    4 + of_type(parameters, inner)
-                }
-                TypeKind::Reference(inner) => 1 + of_type(parameters, inner),
-                TypeKind::RvalueReference(inner) => of_type(parameters, inner),
-                TypeKind::Expansion(inner) => of_type(parameters, inner) - 2,
-                TypeKind::Auto | TypeKind::DecltypeAuto => 0,
-                _ => 64,
-            }
-    }
-    fn of_arguments(parameters: &[TemplateParameter], arguments: &[TemplateArgument]) -> i32 {
-        let of_argument = |argument: &TemplateArgument| match (argument, argument.path()) {
-            (TemplateArgument::Type(ty), _) => of_type(parameters, ty),
-            (_, Some(path)) if position(parameters, path).is_some() => 0,
-            (TemplateArgument::Value(Expr { kind: ExprKind::Expansion(_), .. }), _) => -2,
-            _ => 64,
-        };
-        arguments.iter().map(of_argument).sum()
-    }
-    let fixed: i32 = types.iter().map(|parameter| of_type(parameters, &parameter.ty)).sum();
-    (fixed + of_arguments(parameters, arguments)).saturating_mul(16) - parameters.len() as i32
-}
-
 impl<'a> Lowering<'a> {
+    /// If the pattern is `Alias<...>`, matches what that stands for, and then its arguments against
+    /// what was found.
+    fn deduce_alias(
+        &mut self,
+        deduction: &mut Deduction,
+        pattern: &'a ast::Type,
+        deduce: &dyn Fn(&mut Self, &mut Deduction, &'a ast::Type),
+    ) -> Option<()> {
+        let TypeKind::Named(path) = &pattern.kind else { return None };
+        let patterns = path.last().arguments.as_ref()?;
+        let Entity::Template(template) = self.find_path(path).ok()?? else { return None };
+        let Template { parameters, primary, scope, .. } = self.templates[template as usize];
+        let DeclKind::Alias(_, meaning) = &primary.kind else { return None };
+        let mut inner = Deduction::new(parameters, vec![None; parameters.len()]);
+        // A limit that is met here is reported by the next step.
+        let _ = self.nested(path.span, |this| {
+            this.within(scope, |this| deduce(this, &mut inner, meaning));
+            Ok(())
+        });
+        deduction.has_conflict |= inner.has_conflict;
+        for (at, found) in inner.found.iter().enumerate().take(patterns.len()) {
+            match found {
+                Some(Argument::Pack(all)) => self.deduce_arguments(deduction, &patterns[at..], all),
+                Some(argument) => self.deduce_argument(deduction, &patterns[at], argument),
+                None => {}
+            }
+        }
+        Some(())
+    }
+
     fn deduce_type(&mut self, deduction: &mut Deduction, pattern: &'a ast::Type, actual: Type) {
         let bare = actual.without(pattern.qualifiers);
+        let through =
+            |this: &mut Self, inner: &mut Deduction, it| this.deduce_type(inner, it, bare);
+        if self.deduce_alias(deduction, pattern, &through).is_some() {
+            return;
+        }
         match (&pattern.kind, self.types.kind(actual)) {
             // A reference has no qualifiers to match.
             (TypeKind::Named(_), Kind::Reference { .. })
@@ -235,7 +232,11 @@ impl<'a> Lowering<'a> {
 
     /// Matches a parameter or a variable against what it is given.
     fn deduce_given(&mut self, deduction: &mut Deduction, pattern: &'a ast::Type, given: Operand) {
-        if given.category == Category::List {
+        let through =
+            |this: &mut Self, inner: &mut Deduction, it| this.deduce_given(inner, it, given);
+        if given.category == Category::List
+            || self.deduce_alias(deduction, pattern, &through).is_some()
+        {
             return;
         }
         match &pattern.kind {

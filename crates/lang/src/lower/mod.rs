@@ -43,6 +43,7 @@ mod resolve;
 mod scope;
 mod snapshots;
 mod special_members;
+mod specificity;
 mod statement;
 mod statics;
 mod template;

@@ -11,7 +11,7 @@ use super::{
     Category, Lowering, Operand,
     class::CONSTRUCTOR,
     convert::{Allow, Fit, Rank, keeps_qualifiers},
-    deduce::{Deduction, specificity},
+    deduce::Deduction,
     resolve::has_auto,
     scope::{Entity, ScopeId, declared_at},
     template::{Argument, distribute, parameters_of},
@@ -319,7 +319,7 @@ impl<'a> Lowering<'a> {
         let generality = |choice: &Choice| {
             let Callable { template, signature, .. } = self.callable(choice.id);
             let is_generic = !template.is_empty();
-            is_generic.then(|| -specificity(template, &signature.parameters, &[]))
+            is_generic.then(|| -self.specificity(template, &signature.parameters, &[]))
         };
         order.then(bindings.cmp(&0)).then_with(|| generality(a).cmp(&generality(b)))
             == Ordering::Less

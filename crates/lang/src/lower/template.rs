@@ -10,7 +10,7 @@ use warplens_syntax::ast::{
 
 use super::{
     Lowering, Operand, address_of,
-    deduce::{Deduction, specificity},
+    deduce::Deduction,
     resolve::has_auto,
     scope::{Entity, ScopeId},
 };
@@ -331,7 +331,7 @@ impl<'a> Lowering<'a> {
         let mut best = None;
         for (decl, pattern, outer) in self.templates[template as usize].specializations.clone() {
             let fit = self.match_specialization(template, decl, pattern, outer, arguments);
-            let rank = specificity(parameters_of(decl), &[], pattern);
+            let rank = self.specificity(parameters_of(decl), &[], pattern);
             if let Some((scope, bindings)) = fit
                 && best.as_ref().is_none_or(|&(best, _)| rank >= best)
             {

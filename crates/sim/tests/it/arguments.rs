@@ -85,3 +85,40 @@ fn a_group_s_rank_does_not_make_the_assumed_block_a_cube() {
     let source = "__global__ void k(int* a) { a[cooperative_groups::this_grid().thread_rank()] = threadIdx.x; }";
     assert_eq!(file(source).run().launches[0].block, [256, 1, 1]);
 }
+
+#[test]
+fn assumed_sizes_are_small_enough_to_multiply() {
+    let report = file(
+        "__global__ void k(float* a, int N, int C, int H, int W) {
+            int i = blockIdx.x * blockDim.x + threadIdx.x;
+            if (i < N * C * H * W) a[i] = 1;
+        }",
+    )
+    .run();
+    assert_eq!(report.sites[0].figures.requests, 4 * 256 / 32);
+}
+
+#[test]
+fn a_launch_gives_template_arguments_by_alias_tag_and_function() {
+    let report = file(
+        "#include <type_traits>
+        template <class T> using In = const T* __restrict__;
+        __device__ int one() { return 1; }
+        template <class T> __global__ void typed(In<T> a) { a[0]; }
+        template <bool On> __global__ void tagged(std::bool_constant<On>) {}
+        template <int N> __global__ void sized() {}
+        template <int F()> __global__ void calling() { F(); }
+        template <int F()> void call() { calling<F><<<1, 1>>>(); }
+        int main() {
+            double* d; cudaMalloc(&d, 8); typed<<<1, 1>>>(d);
+            tagged<<<1, 1>>>(std::bool_constant<true>{});
+            auto launch = [](auto size) { sized<size.value><<<1, size.value>>>(); };
+            launch(std::integral_constant<int, 64>{});
+            call<one>();
+        }",
+    )
+    .run();
+    let kernels = Vec::from_iter(report.launches.iter().map(|launch| &*launch.kernel));
+    assert_eq!(kernels, ["typed<double>", "tagged<true>", "sized<64>", "calling<one>"]);
+    assert_eq!(report.launches[2].block, [64, 1, 1]);
+}

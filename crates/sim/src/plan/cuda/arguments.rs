@@ -115,15 +115,17 @@ impl Planner<'_> {
             _ => None,
         };
         let guess = match parameter.assumed {
-            None => assume::argument(&name, kind, shape.grid.0, shape.block.0),
+            None => assume::by_name(&name, kind).unwrap_or_else(|| {
+                assume::size(&name, shape.grid.0, shape.block.0).min(self.largest_size)
+            }),
             // Launches share their textures, so all go by the first.
             Some(-1) => {
                 let first = self.plan.launches.first().map_or(shape, |first| &first.shape);
                 assume::texture_extent(&name, first.grid.0, first.block.0)
             }
-            Some(value) => Number::Signed(value.into()),
+            Some(value) => value.into(),
         };
-        let (value, origin) = settle(self.given(&name, kind)?, inferred, guess);
+        let (value, origin) = settle(self.given(&name, kind)?, inferred, Number::Signed(guess));
         let bits = scalar::encode(kind, value);
         // The host allocated for its own value.
         let is_overridden = inferred.is_some_and(|own| scalar::encode(kind, own) != bits);

@@ -35,6 +35,8 @@ struct Planner<'a> {
     given: Vec<Given>,
     /// What was guessed for the launch in hand.
     assumed: Vec<String>,
+    /// As [`Guess::largest_size`], for the launch in hand.
+    largest_size: i64,
 }
 
 pub fn plan(plan: &mut Plan, scenario: &Scenario, file: &Cuda) -> Result<(), Errors> {
@@ -60,7 +62,8 @@ pub fn plan(plan: &mut Plan, scenario: &Scenario, file: &Cuda) -> Result<(), Err
         host.notes.iter().for_each(|note| plan.note(note));
     }
     let buffers = Buffers::new(&file.buffers, &host.buffers);
-    let mut planner = Planner { plan, scenario, file, buffers, given, assumed: Vec::new() };
+    let mut planner =
+        Planner { plan, scenario, file, buffers, given, assumed: Vec::new(), largest_size: 0 };
     let mut compiled: Vec<(&str, Rc<Kernel>, Span, Guess)> = Vec::new();
     for &(name, launch) in &launches {
         if compiled.iter().all(|(known, ..)| *known != name) {
@@ -193,6 +196,7 @@ impl Planner<'_> {
         guess: Guess,
         host: Option<&HostLaunch>,
     ) -> Result<(), Errors> {
+        self.largest_size = guess.largest_size;
         let block = settle(self.scenario.block, host.and_then(|host| host.block), guess.block);
         let grid = settle(self.scenario.grid, host.and_then(|host| host.grid), guess.grid);
         let room =

@@ -81,6 +81,23 @@ template <> __device__ int Special<float>::id() { return 2; }
 __device__ auto adder(int by) { return [by](int v) { return v + by; }; }
 struct Scale { int k; __device__ int apply(int v) { auto f = [this](int x) { return x * k; }; k++; return f(v); } };
 
+template <class T> using Writable = T* __restrict__;
+template <class T> using Readable = const T* __restrict__;
+template <class T> using Viewed = const T&;
+template <class T> using Itself = T;
+template <class T> using Triple = Array<T, 3>;
+template <int N, class T> using Swapped = Array<Itself<T>, N>;
+template <class... T> using Row = Tuple<int, T...>;
+template <class T> __device__ int aliased(Readable<T> p) { return 100 + sizeof(T) + *p; }
+template <class T> __device__ int aliased(Writable<T> p) { return 200 + sizeof(T) + *p; }
+template <class T> __device__ int aliased(Itself<T>) { return 300 + sizeof(T); }
+template <class T> __device__ int viewed(Viewed<T>) { return sizeof(T); }
+template <class T> __device__ int triple(const Triple<T>&) { return sizeof(T); }
+template <class T, int N> __device__ int swapped(Swapped<N, T>) { return N * 10 + sizeof(T); }
+template <class... T> __device__ int row(Row<T...>) { return sizeof...(T); }
+template <class T> struct Pointed { static const int size = 0; };
+template <class T> struct Pointed<Triple<T>> { static const int size = sizeof(T); };
+
 __device__ void check(int t, Out& out) {
     int v[4] = {t, 2, 3, 4};
     const int* fixed = v;
@@ -99,6 +116,8 @@ __device__ void check(int t, Out& out) {
     each([&](auto i) { sum = sum * 3 + v[i] + a.get<decltype(i)::value>(); char sized[i + 1]; sum += sizeof sized; }, Make<3>::type{});
     PUT(sum);
     Tuple<int, char, long> tuple(t, 'x', 9); PUT(tuple.head + tail(tuple).head + tail(tail(tuple)).head);
+    PUT(aliased(v)); PUT(aliased(fixed)); PUT(aliased(1.0)); PUT(viewed(v)); PUT(triple(a)); PUT(swapped(b)); PUT(row(tuple));
+    PUT(Pointed<decltype(a)>::size); PUT(Pointed<decltype(b)>::size);
     increment(sum); increment(5); PUT(sum);
 
     PUT(reduce<Plus>(v, 4)); PUT(reduce(v, 4, times)); PUT(reduce(v, 4, [](int a, int b) { return a - b; }));
