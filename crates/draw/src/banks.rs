@@ -280,9 +280,8 @@ impl Panel {
         }
         for phase in rows.chunk_by(|a, b| a.phase == b.phase) {
             let area = self.around(phase);
-            for column in 0..across {
-                canvas.rect("slot", area.columns(column, 1, across).inset(0.5, 0.0));
-            }
+            let slot = |column| area.columns(column, 1, across).inset(0.5, 0.0);
+            canvas.rects("slot", &Vec::from_iter((0..across).map(slot)));
         }
     }
 

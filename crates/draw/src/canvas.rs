@@ -117,19 +117,42 @@ impl Canvas {
         self.body.push_str("\"/>");
     }
 
-    /// A tinted and hatched rectangle. A pattern would need an id, and pictures share a page.
-    pub fn hatched(&mut self, class: &str, rect: Rect) {
-        self.rect(class, rect);
-        self.put(format_args!("<path class=\"hatch {class}\" d=\""));
-        // Each stroke lies where x + y is constant, so that neighbours' strokes line up.
-        let mut sum = libm::ceil((rect.x + rect.y) / HATCH_SPACING) * HATCH_SPACING;
-        while sum < rect.right() + rect.bottom() {
-            let left = (sum - rect.bottom()).max(rect.x);
-            let run = (sum - rect.y).min(rect.right()) - left;
-            self.put(format_args!("M{} {}l{} {}", Px(left), Px(sum - left), Px(run), Px(-run)));
-            sum += HATCH_SPACING;
+    /// One element for them all, since a browser's time goes by the element.
+    pub fn rects(&mut self, class: &str, rects: &[Rect]) {
+        self.compound(class, rects, &|canvas, rect| {
+            let [x, y, right, bottom] = [rect.x, rect.y, rect.right(), rect.bottom()].map(Px);
+            canvas.put(format_args!("M{x} {y}H{right}V{bottom}H{x}z"));
+        });
+    }
+
+    /// Tinted and hatched rectangles. A pattern would need an id, and pictures share a page.
+    pub fn hatched(&mut self, class: &str, rects: &[Rect]) {
+        self.rects(class, rects);
+        self.compound(&["hatch ", class].concat(), rects, &|canvas, rect| {
+            // Each stroke lies where x + y is constant, so that neighbours' strokes line up.
+            let mut sum = libm::ceil((rect.x + rect.y) / HATCH_SPACING) * HATCH_SPACING;
+            while sum < rect.right() + rect.bottom() {
+                let left = (sum - rect.bottom()).max(rect.x);
+                let run = (sum - rect.y).min(rect.right()) - left;
+                canvas.put(format_args!(
+                    "M{} {}l{} {}",
+                    Px(left),
+                    Px(sum - left),
+                    Px(run),
+                    Px(-run)
+                ));
+                sum += HATCH_SPACING;
+            }
+        });
+    }
+
+    /// A path with a piece for each rectangle.
+    pub fn compound(&mut self, class: &str, rects: &[Rect], piece: &dyn Fn(&mut Self, Rect)) {
+        if !rects.is_empty() {
+            self.put(format_args!("<path class=\"{class}\" d=\""));
+            rects.iter().for_each(|&rect| piece(self, rect));
+            self.body.push_str("\"/>");
         }
-        self.body.push_str("\"/>");
     }
 
     /// One line of text, centred on `y`. The classes `mid` and `end` say what `x` is.

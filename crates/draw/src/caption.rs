@@ -43,7 +43,7 @@ impl Canvas {
             match sample {
                 Sample::Box(class) => self.rounded(class, place, 1.5),
                 Sample::Pill(class) => self.rounded(class, place, 5.5),
-                Sample::Hatched(class) => self.hatched(class, place),
+                Sample::Hatched(class) => self.hatched(class, &[place]),
                 Sample::Drawn(draw) => draw(self, place),
             }
             self.text("muted", place.right() + 4.0, y, &label);

@@ -48,7 +48,7 @@ fn transaction_rows(canvas: &mut Canvas, gpu: &Gpu, request: &Request) -> (Strin
         let bar = bar.inset(1.0, (height / 8.0).min(1.0));
         // At this size single words blur, so the used bytes are drawn together.
         let used = piece.used(&lanes) as usize;
-        canvas.hatched("waste", bar);
+        canvas.hatched("waste", &[bar]);
         canvas.rect("used", bar.columns(0, used, piece.size as usize));
     }
     let noun = if constant { "pass" } else { "transaction" };

@@ -6,7 +6,7 @@ use warplens_model::{Line, Number};
 use warplens_words::counted;
 
 use super::choice::{Focus, Holder, is_stale, sms, value_size, writers};
-use crate::canvas::{Canvas, Rect};
+use crate::canvas::{Canvas, Px, Rect};
 
 /// How many colours `pictures.css` has for things that are only to be told apart.
 pub const COLOURS: u64 = 8;
@@ -154,11 +154,11 @@ fn sectors(canvas: &mut Canvas, cell: Rect, held: u8, marked: u8, state: &str, h
     for run in [0, 1, 2, 3].chunk_by(|a, b| class_of(a) == class_of(b)) {
         let (class, place) = (class_of(&run[0]), cell.columns(run[0], run.len(), 4));
         canvas.rect(class, place);
-        for &sector in &run[1..] {
-            let (x, bottom) = (cell.columns(sector, 1, 4).x, cell.bottom());
-            canvas.polyline("axis", &[(x, cell.y), (x, cell.y + 3.0)]);
-            canvas.polyline("axis", &[(x, bottom - 3.0), (x, bottom)]);
-        }
+        let later = Vec::from_iter(run[1..].iter().map(|&sector| cell.columns(sector, 1, 4)));
+        canvas.compound("axis", &later, &|canvas, sector| {
+            let [x, top, bottom] = [sector.x, sector.y, sector.bottom()].map(Px);
+            canvas.put(format_args!("M{x} {top}v3M{x} {bottom}v-3"));
+        });
         let place = place.inset(1.0, 0.0);
         match class {
             "stale" => canvas.label("inverse", place, &["stale", "!"]),

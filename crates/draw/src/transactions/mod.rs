@@ -49,9 +49,11 @@ pub fn transactions(scene: &Scene<'_>, access: Access<'_>) -> Picture {
     let wires_end = slots[0].bottom() + WIRE_HEIGHT;
     let (frames, mut bottom) = drawing.frames(&stacks, wires_end);
     let mut targets = [None; WARP];
+    drawing.grounds(&mut canvas, &stacks, &frames);
     for (stack, &frame) in stacks.iter().zip(&frames) {
         drawing.stack(&mut canvas, stack, frame, &mut targets);
     }
+    canvas.rects("outline", &frames);
     drawing.folds(&mut canvas, wires_end + 8.0);
     for lane in 0..WARP {
         drawing.lane(&mut canvas, lane, slots[lane], targets[lane], wires_end);
@@ -174,12 +176,32 @@ impl Drawing<'_> {
         (frames, bottom + 2.0)
     }
 
-    /// Draws a stack, and notes the bytes of each lane that it serves.
-    fn stack(&self, canvas: &mut Canvas, stack: &Stack, frame: Rect, targets: &mut [Option<Rect>]) {
+    /// The part of a stack's frame that one of its pieces has.
+    fn bar(&self, stack: &Stack, frame: Rect, row: usize) -> Rect {
         let label = if self.has_labels { LABEL_HEIGHT } else { 0.0 };
         let height = (frame.h - label) / stack.pieces.len() as f64;
-        let all_hit = stack.pieces.iter().all(|piece| self.hit(piece));
-        canvas.rect(if all_hit { "hit" } else { "panel" }, frame);
+        Rect { y: frame.y + row as f64 * height, h: height, ..frame }
+    }
+
+    /// What lies behind the stacks: whether they hit, and which pieces have waste.
+    fn grounds(&self, canvas: &mut Canvas, stacks: &[Stack], frames: &[Rect]) {
+        let (mut hits, mut misses, mut wasteful) = (Vec::new(), Vec::new(), Vec::new());
+        for (stack, &frame) in stacks.iter().zip(frames) {
+            let all_hit = stack.pieces.iter().all(|piece| self.hit(piece));
+            if all_hit { &mut hits } else { &mut misses }.push(frame);
+            for (row, piece) in stack.pieces.iter().enumerate() {
+                if piece.used(&self.request) < piece.size {
+                    wasteful.push(self.bar(stack, frame, row));
+                }
+            }
+        }
+        canvas.rects("panel", &misses);
+        canvas.rects("hit", &hits);
+        canvas.hatched("waste", &wasteful);
+    }
+
+    /// Draws a stack, and notes the bytes of each lane that it serves.
+    fn stack(&self, canvas: &mut Canvas, stack: &Stack, frame: Rect, targets: &mut [Option<Rect>]) {
         for (row, piece) in stack.pieces.iter().enumerate() {
             let Piece { start, size, lanes: served } = *piece;
             let used = piece.used(&self.request);
@@ -193,10 +215,7 @@ impl Drawing<'_> {
                 ),
                 &tip,
             );
-            let bar = Rect { y: frame.y + row as f64 * height, h: height, ..frame };
-            if used < size {
-                canvas.hatched("waste", bar);
-            }
+            let bar = self.bar(stack, frame, row);
             canvas.rect("edge", bar);
             canvas.close();
             for lane in lanes(served) {
@@ -204,7 +223,6 @@ impl Drawing<'_> {
                 targets[lane] = Some(word(bar, first, self.request.width, size));
             }
         }
-        canvas.rect("outline", frame);
     }
 
     fn stack_label(&self, canvas: &mut Canvas, stack: &Stack, frame: Rect) {
