@@ -39,6 +39,17 @@ test("the launch form says what was inferred and what assumed", async ({ page, p
   await expect(playground.transactions).toHaveCount(32);
 });
 
+test("a fault in the first run leaves its arguments and buffers in reach", async ({ playground }) => {
+  const source = "__global__ void k(int* a, int* by, int offset) { a[threadIdx.x / by[0] / offset] = 1; }";
+  await playground.open({ source });
+  await expect(playground.problems).toContainText("nobody filled reads as zeros: a, by");
+  await playground.unfold("Buffers and their contents");
+  await playground.fill("Contents of by", "1");
+  await expect(playground.problems).toContainText("Division by zero");
+  await playground.fill("offset", "1");
+  await expect(playground.problems).toHaveCount(0);
+});
+
 test("when a file's first kernel does not compile, its others are offered", async ({ playground }) => {
   const source = `__global__ void broken(float* a) { a[0] = thrust::reduce(a); }
     __global__ void strided(float* a) { a[threadIdx.x * 32] = 1; }`;

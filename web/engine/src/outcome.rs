@@ -42,8 +42,7 @@ pub fn first_stale(report: &Report) -> Option<u64> {
 
 pub fn outcome(form: &Form, run: &Run, shown: &Shown) -> Outcome {
     let report = &shown.report;
-    let buffers =
-        report.arrays.iter().filter(|array| is_buffer(array) && form.mode() == Mode::Kernel);
+    let (inputs, buffers) = launch_fields(form.mode(), report);
     let kept = report.stdout.floor_char_boundary(MOST_OUTPUT_BYTES);
     let rest =
         if kept < report.stdout.len() { "\n… (the rest is in the JSON report)" } else { "" };
@@ -60,14 +59,18 @@ pub fn outcome(form: &Form, run: &Run, shown: &Shown) -> Outcome {
         sites: report.ranking.iter().map(|&index| site(form, report, index)).collect(),
         kernels: report.kernels.clone(),
         launches: report.launches.iter().map(|launch| launch.kernel.clone()).collect(),
-        inputs: inputs(form.mode(), report),
-        buffers: buffers
-            .map(|it| Buffer { name: it.name.clone(), element: it.element.clone() })
-            .collect(),
+        inputs,
+        buffers,
         steps: report.steps,
         first_stale: first_stale(report),
         stdout: [&report.stdout[..kept], rest].concat(),
     }
+}
+
+pub fn launch_fields(mode: Mode, report: &Report) -> (Vec<Input>, Vec<Buffer>) {
+    let buffers = report.arrays.iter().filter(|array| is_buffer(array) && mode == Mode::Kernel);
+    let buffer = |it: &model::Array| Buffer { name: it.name.clone(), element: it.element.clone() };
+    (inputs(mode, report), buffers.map(buffer).collect())
 }
 
 pub fn is_buffer(array: &model::Array) -> bool {

@@ -103,7 +103,10 @@ impl Run {
                 self.stage = self.whole.take();
                 return Ok(false);
             }
-            Err(failure) => return Err(failure),
+            Err(failure) => {
+                self.stage = Some(stage);
+                return Err(failure);
+            }
         }
         let is_long = stage.slices == TRIAL_SLICES && stage.simulation.progress() < NEARLY_THERE;
         if is_long && !is_sample && self.shown.is_none() {
@@ -117,6 +120,11 @@ impl Run {
         }
         self.stage = Some(stage);
         Ok(is_due)
+    }
+
+    /// After a fault, what was launched and what had been counted.
+    pub fn unfinished_report(&self) -> Option<Report> {
+        self.stage.as_ref().map(|stage| stage.simulation.report())
     }
 
     /// Shows what has been counted so far as if it were the end, unless something has ended.

@@ -146,7 +146,16 @@ impl Session {
         match run.advance(now) {
             Ok(true) => self.report_changed(),
             Ok(false) => {}
-            Err(failure) => self.fail(&failure),
+            Err(failure) => {
+                let launched = run.unfinished_report();
+                self.fail(&failure);
+                // An assumed argument or an unfilled buffer may be the cause, so each needs its field.
+                if let Some(report) = launched {
+                    self.update.launch =
+                        Some(outcome::launch_fields(self.query.form.mode(), &report));
+                    self.update.kernels = report.kernels;
+                }
+            }
         }
         Some(progress)
     }

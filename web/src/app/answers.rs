@@ -93,6 +93,9 @@ impl App {
                 answers.outcome.kernels = update.kernels;
             }
         }
+        if let Some(launch) = update.launch {
+            (answers.outcome.inputs, answers.outcome.buffers) = launch;
+        }
         if let Some(outcome) = update.outcome {
             answers.outcome = outcome;
         }

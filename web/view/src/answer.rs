@@ -32,6 +32,8 @@ messages! {
         pub problems: Option<Vec<Problem>>,
         /// With problems, the kernels that the text has now.
         pub kernels: Vec<String>,
+        /// With a fault at run time, the inputs and buffers of the launch that had it.
+        pub launch: Option<(Vec<Input>, Vec<Buffer>)>,
         pub outcome: Option<Outcome>,
         pub shot: Option<Shot>,
         pub studies: Vec<Study>,

@@ -219,6 +219,11 @@ impl<'a> Lowering<'a> {
     }
 
     fn undefined_argument(&mut self, name: &str, parameter: &TemplateParameter) -> Argument {
+        // PyTorch's dispatch macros define it, and their header is never at hand.
+        if name == "scalar_t" && parameter.ty.is_none() {
+            self.note(parameter.span, "`scalar_t` is not given, and is assumed to be `float`");
+            return Argument::Type(Type::FLOAT);
+        }
         let mut error =
             error(parameter.span, format!("nothing gives the template argument `{name}`"));
         error.hint =

@@ -22,7 +22,7 @@ pub use self::{
     out_of_bounds::out_of_bounds,
     race::race,
     stale_read::stale_read,
-    unwritten::{unfilled, uninitialised},
+    unwritten::{unfilled, unfilled_buffers, uninitialised},
 };
 use crate::{limits, plan::Plan};
 

@@ -1,10 +1,11 @@
 //! Reads of what nobody wrote.
 
-use alloc::format;
+use alloc::{format, string::String, vec::Vec};
 
-use warplens_model::{Finding, Kind, Severity};
+use warplens_model::{Finding, Kind, Severity, Space};
 
 use super::Scene;
+use crate::plan::{Array, Plan};
 
 pub fn uninitialised(scene: &Scene) -> Finding {
     let message = format!(
@@ -13,6 +14,15 @@ pub fn uninitialised(scene: &Scene) -> Finding {
     );
     let cure = "Write it first, with a __syncthreads() between the write and the read.";
     scene.finding(Kind::UninitialisedShared, Severity::Error, message, cure.into())
+}
+
+/// Names the buffers that a stray 0 may have come from.
+pub fn unfilled_buffers(plan: &Plan) -> Option<String> {
+    let is_buffer = |array: &&Array| matches!(array.space, Space::Global | Space::Constant);
+    let unfilled = plan.arrays.iter().filter(is_buffer).filter(|array| array.is_unfilled());
+    let names: Vec<&str> = unfilled.map(|array| &*array.name).collect();
+    let hint = || format!("a buffer that nobody filled reads as zeros: {}", names.join(", "));
+    (!names.is_empty()).then(hint)
 }
 
 pub fn unfilled(scene: &Scene) -> Finding {

@@ -182,7 +182,9 @@ impl Machine {
             Stop::Suspended => self.suspended(plan, launch, slot),
             Stop::DivisionByZero { span, lane } => {
                 let thread = findings::thread(launch, resident.id, lane);
-                return Err(Diagnostic::new(span, format!("division by zero in {thread}")));
+                let hint = findings::unfilled_buffers(plan).filter(|_| step > 0);
+                let error = Diagnostic::new(span, format!("division by zero in {thread}"));
+                return Err(Diagnostic { hint, ..error });
             }
         }
         if self.state.changes != changes {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use warplens_sim::{Kind, Origin, Scenario};
+use warplens_sim::{Kind, Origin, Scenario, Setting};
 
 use crate::support::{Case, verdicts};
 
@@ -121,4 +121,19 @@ fn a_launch_gives_template_arguments_by_alias_tag_and_function() {
     let kernels = Vec::from_iter(report.launches.iter().map(|launch| &*launch.kernel));
     assert_eq!(kernels, ["typed<double>", "tagged<true>", "sized<64>", "calling<one>"]);
     assert_eq!(report.launches[2].block, [64, 1, 1]);
+}
+
+#[test]
+fn a_pytorch_extension_runs_on_floats_unless_told_otherwise() {
+    let case = file(
+        "template <typename scalar_t> __global__ void k(scalar_t* x) { x[threadIdx.x] = 1; }
+        void go(torch::Tensor x) {
+            AT_DISPATCH_FLOATING_TYPES(x.type(), \"go\", ([&] { k<scalar_t><<<2, 64>>>(x.data_ptr<scalar_t>()); }));
+        }",
+    );
+    let report = case.run();
+    assert_eq!((&*report.launches[0].kernel, report.launches[0].block), ("k<float>", [64, 1, 1]));
+    assert!(report.findings.iter().any(|it| it.message.contains("assumed to be `float`")));
+    let chosen = case.cuda(|file| file.defines.push(Setting::new("scalar_t", "double")));
+    assert_eq!(chosen.run().sites[0].width, 8);
 }

@@ -32,6 +32,14 @@ fn faults_at_run_time_name_the_thread() {
 }
 
 #[test]
+fn a_division_by_zero_names_the_buffers_that_nobody_filled() {
+    let source = "__global__ void k(int* a, int* by) { a[0] = a[1] / by[0]; }";
+    let hint = crate::support::kernel(source, 1, 1).buffer("a", 2, "i").error().hint;
+    assert_eq!(hint.as_deref(), Some("a buffer that nobody filled reads as zeros: by"));
+    assert_eq!(body("a[1 / (n - (int)threadIdx.x)] = 0;").error().hint, None);
+}
+
+#[test]
 fn a_launch_must_fit_the_device() {
     check(body("").launch(1, 1024).on("cc1.3"), None, (1, 17), "allows 512");
     check(body("").launch(70_000, 1).on("fermi"), None, (1, 17), "allows 65535 in x");
