@@ -90,6 +90,37 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    pub(super) fn closure(&mut self, lambda: &'a Lambda) -> Closure<'a> {
+        let mut scope = self.scope[self.frame..].to_vec();
+        self.steps += (scope.len() * (1 + lambda.captures.len() / 16)) as u32;
+        for capture in &lambda.captures {
+            if let Some(value) = &capture.value {
+                scope.push((&capture.name, Binding::Cell(self.referent(value))));
+            }
+        }
+        for (name, binding) in &mut scope {
+            let listed = lambda.captures.iter().find(|capture| *capture.name == **name);
+            let mode = listed.map(|capture| capture.mode).or(lambda.default_capture);
+            if let (Binding::Cell(cell), Some(CaptureMode::Value)) = (binding, mode) {
+                *cell = self.snapshot(*cell);
+            }
+        }
+        Closure { lambda, scope, function: self.function }
+    }
+
+    /// An unknown pointer is not copied, so that it stays one buffer for all who launch with it.
+    fn snapshot(&mut self, cell: usize) -> usize {
+        let value = self.load(&Place::Cell(cell));
+        if let Value::Unknown(_) = value {
+            return cell;
+        }
+        let copy = self.cell(&self.cells[cell].name.clone(), self.cells[cell].ty.clone());
+        if !self.copy_vector(&Place::Cell(copy), &Place::Cell(cell)) {
+            self.assign(copy, value);
+        }
+        copy
+    }
+
     pub(super) fn call_lambda(&mut self, closure: &Closure<'a>, arguments: &[usize]) -> Value<'a> {
         let Lambda { signature, body, .. } = closure.lambda;
         self.steps += closure.scope.len() as u32;
@@ -219,7 +250,10 @@ impl<'a> Evaluator<'a> {
                         (ty, _) => ty,
                     };
                     let cell = self.cell(name, ty);
-                    self.assign(cell, value);
+                    let copies = |&from| self.copy_vector(&Place::Cell(cell), &Place::Cell(from));
+                    if !argument.is_some_and(copies) {
+                        self.assign(cell, value);
+                    }
                     cell
                 }
             };

@@ -31,6 +31,8 @@ pub(super) struct Memory {
     pub is_rewritten: bool,
     /// The sweep in which the order of its reads and writes was lost.
     changing_in: Option<u32>,
+    /// The positions that the stores of that sweep have gone to, in the order of their statements.
+    swept: Vec<Affine>,
 }
 
 impl Memory {
@@ -62,6 +64,14 @@ impl Fill {
         };
         Some(if is_zero { Self::zeros() } else { Self { text, scalar: Some(scalar) } })
     }
+}
+
+/// Whether, in a later turn, the `earlier` statement may store where the `later` one did.
+fn may_return_to(earlier: &Affine, later: &Affine, turns: &[i64]) -> bool {
+    let ([strides @ .., first], [others @ .., next]) = (earlier, later);
+    let reach = strides.iter().zip(turns).map(|(stride, turns)| stride.saturating_mul(turns - 1));
+    let least = strides.iter().copied().filter(|&stride| stride > 0).min().unwrap_or(1);
+    strides != others || (least..=reach.fold(0, i64::saturating_add)).contains(&(next - first))
 }
 
 impl<'a> Evaluator<'a> {
@@ -190,7 +200,10 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn write(&mut self, at: &Pointer<'a>, value: &Value<'a>) {
         if self.sweep.is_probing {
-            self.memories[at.memory].changing_in = Some(self.sweep.number);
+            let memory = &mut self.memories[at.memory];
+            if memory.changing_in.replace(self.sweep.number) != Some(self.sweep.number) {
+                memory.swept.clear();
+            }
         } else if self.sweep.is_on() {
             if self.write_swept(at, value).is_none() {
                 self.forget(at.memory);
@@ -214,7 +227,14 @@ impl<'a> Evaluator<'a> {
         let bytes = at.offset.affine().filter(|all| {
             all.iter().all(|&term| term % size == 0 && (0..1 << 48).contains(&term))
         })?;
-        let [mut strides @ .., first]: Affine = bytes.map(|term| term / size);
+        let positions: Affine = bytes.map(|term| term / size);
+        let earlier = &mut self.memories[at.memory].swept;
+        self.steps += earlier.len() as u32 / 16;
+        earlier.push(positions);
+        if earlier.iter().any(|earlier| may_return_to(earlier, &positions, &self.sweep.turns)) {
+            return None;
+        }
+        let [mut strides @ .., first] = positions;
         let mut fill = Fill::of(value, scalar)?;
         let mut rest = if first == 0 { POSITION.into() } else { format!("({POSITION} - {first})") };
         let mut conditions = Vec::from_iter((first > 0).then(|| format!("{POSITION} >= {first}")));

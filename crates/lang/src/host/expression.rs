@@ -1,6 +1,6 @@
 //! Expressions.
 
-use alloc::{format, rc::Rc, vec::Vec};
+use alloc::{format, vec::Vec};
 
 use warplens_syntax::ast::*;
 
@@ -9,7 +9,7 @@ use super::{
     store::Place,
     term::Term,
     types::Ty,
-    value::{Closure, Value, common},
+    value::{Value, common},
 };
 
 impl<'a> Evaluator<'a> {
@@ -73,11 +73,7 @@ impl<'a> Evaluator<'a> {
                 let bytes = self.bytes_of(count, &element);
                 self.allocate(bytes, element, None)
             }
-            ExprKind::Lambda(lambda) => {
-                let scope = self.scope[self.frame..].to_vec();
-                self.steps += scope.len() as u32;
-                Value::Lambda(Rc::new(Closure { lambda, scope, function: self.function }))
-            }
+            ExprKind::Lambda(lambda) => Value::Lambda(self.closure(lambda).into()),
             ExprKind::Launch(launch) => {
                 self.chevrons(expr.span, launch);
                 Value::UNKNOWN

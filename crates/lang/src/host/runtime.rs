@@ -94,7 +94,9 @@ impl<'a> Evaluator<'a> {
             ("copy", [Value::Pointer(first), Value::Pointer(end), Value::Pointer(target)]) => {
                 let count = self.distance(first, end);
                 self.copy_elements(first, count, target);
-                return Value::UNKNOWN;
+                return Value::Pointer(
+                    self.offset(target, &count.map_or(Value::UNKNOWN, Value::long)),
+                );
             }
             ("generate", [Value::Pointer(first), Value::Pointer(end), generator]) => {
                 let count = self.distance(first, end);

@@ -126,6 +126,16 @@ fn follows_templates_lambdas_and_kernel_pointers() {
 }
 
 #[test]
+fn a_lambda_keeps_what_it_captured_by_value() {
+    check(
+        "int main() { int n = 3, m = 3; dim3 block(8);
+            auto f = [=, &m, own = n + 1] { k<<<n, block>>>(a, m); k<<<own, 1>>>(a, 0); };
+            n = m = block.x = 5; f(); }",
+        &["k<<<3,8>>>(a,5)", "k<<<4,1>>>(a,0)"],
+    );
+}
+
+#[test]
 fn an_unknown_function_calls_its_lambda() {
     check("void f() { DISPATCH(type, [&] { k<<<2, 3>>>(a, 4); }); }", &["k<<<2,3>>>(a,4)"]);
 }
@@ -195,6 +205,10 @@ fn fills_come_from_loops_and_elements() {
         Some("(i / 16) - (i % 16)"),
     );
     check_fill("int g[64]; for (int i = 0; i < 64; i++) { g[i] = 7; h[i] = 2; }", Some("2.0f"));
+    check_fill(
+        "for (int i = 0; i < 32; i++) { h[i] = 1; h[i + 32] = 2; }",
+        Some("i >= 32 ? 2.0f : (i < 32 ? 1.0f : 0)"),
+    );
     check_fill("memset(h, 0, 256); h[3] = 2;", Some("i < 3 ? 0 : (i < 4 ? 2.0f : 0)"));
 }
 
@@ -213,6 +227,8 @@ fn fills_that_depend_on_order_are_unknown() {
     check_fill("for (int i = 0; i < 99; i++) { static int n = 0; h[i] = n++; }", None);
     check_fill("for (int i = 0; i < 99; i++) i % 2 && (h[i] = 1);", None);
     check_fill("for (int i = 0; i < 99; i++) i % 2 ? h[i] = 1 : h[i] = 2;", None);
+    check_fill("for (int i = 0; i < 63; i++) { h[i] = 1; h[i + 1] = 2; }", None);
+    check_fill("for (int i = 0; i < 64; i++) { h[0] = 5; h[i] = 2; }", None);
     let counted = "for (int i = 0; i < 99; i++) h[i] = i;";
     check_fill(&format!("{counted} int& r = h[3]; r = 0;"), None);
     check_fill(&format!("{counted} std::swap(h[1], h[2]);"), None);
@@ -315,6 +331,10 @@ fn fills_come_from_ranges() {
     assert_eq!(generated.as_deref(), Some("3"));
     assert_eq!(fill(&format!("{vector} int n = 0; for (auto& x : h) x = n++;")), None);
     assert_eq!(fill(&format!("{vector} for (auto& x : h) {{ if (ask()) break; x = 1; }}")), None);
+    assert_eq!(fill("std::vector<int> h(4, 2); h.resize(8);"), None);
+    assert_eq!(fill("std::vector<int> h; h.resize(8, 2);").as_deref(), Some("2"));
+    let by_value = "std::vector<int> h(8, 2); [](std::vector<int> own) { own[0] = 7; }(h);";
+    assert_eq!(fill(by_value).as_deref(), Some("2"));
     assert_eq!(fill("int h[9][9]; for (auto& x : h[0]) x = 1;"), None);
 }
 

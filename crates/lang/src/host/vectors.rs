@@ -27,7 +27,7 @@ impl<'a> Evaluator<'a> {
         let Some((source, length)) = source else {
             let value = arguments.get(1).cloned().unwrap_or(Value::int(0));
             let fill = element.scalar().and_then(|scalar| Fill::of(&value, scalar));
-            let bytes = self.bytes_of(arguments.first().and_then(Value::integer), element);
+            let bytes = self.bytes_of(arguments.first().map_or(Some(0), Value::integer), element);
             let vector =
                 self.allocate(bytes, element.clone(), fill.filter(|_| !arguments.is_empty()));
             return self.assign(cell, vector);
@@ -50,7 +50,9 @@ impl<'a> Evaluator<'a> {
         let Cell { ty: ty @ Ty::Vector(_), name, value, .. } = &self.cells[other] else {
             return false;
         };
-        if name.is_empty() || self.sweep.outlives(cell) {
+        // A pointer or another class that is made from a vector does not copy it.
+        let takes_vector = matches!(self.cells[cell].ty, Ty::Vector(_) | Ty::Unknown);
+        if !takes_vector || name.is_empty() || self.sweep.outlives(cell) {
             return false;
         }
         let (ty, value) = (ty.clone(), value.clone());
@@ -102,7 +104,13 @@ impl<'a> Evaluator<'a> {
             "end" => return Value::Pointer(self.offset(&array, &length)),
             "size" => return length,
             "resize" | "assign" if !self.sweep.is_on() => {
-                self.construct_vector(cell, &array.element, arguments)
+                self.construct_vector(cell, &array.element, arguments);
+                // What `resize` keeps is not followed.
+                if let (Value::Pointer(new), true) = (&self.cells[cell].value, name == "resize")
+                    && self.memories[array.memory].bytes != Some(0)
+                {
+                    self.forget(new.memory);
+                }
             }
             _ if !matches!(self.cells[cell].ty, Ty::Vector(_)) => {}
             _ => {
