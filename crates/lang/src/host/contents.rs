@@ -29,6 +29,8 @@ pub(super) struct Memory {
     pub is_symbol: bool,
     /// The host wrote to it after a launch had it, in a way that the plan cannot hold.
     pub is_rewritten: bool,
+    /// A vector that nothing is known to have added to. Its size is still left open.
+    pub is_empty: bool,
     /// The sweep in which the order of its reads and writes was lost.
     changing_in: Option<u32>,
     /// The positions that the stores of that sweep have gone to, in the order of their statements.
@@ -193,6 +195,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn forget(&mut self, memory: usize) {
         let memory = &mut self.memories[memory];
+        memory.is_empty = false;
         memory.fill = None;
         memory.elements.clear();
         memory.is_rewritten |= memory.buffer.is_some();

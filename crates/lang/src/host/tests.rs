@@ -363,6 +363,12 @@ fn a_copy_of_a_vector_is_a_buffer_of_its_own() {
         int main() { vector<int> moved = sizes(); k<<<moved[1], 1>>>(0, 0); }",
         &["k<<<5,1>>>(0,0)"],
     );
+    check(
+        "void each(vector<int> sizes) { for (int n : sizes) k<<<n, 1>>>(0, 0); }
+        int main() { vector<int> sizes = {3, 5}; each(sizes); }",
+        &["k<<<3,1>>>(0,0)", "k<<<5,1>>>(0,0)"],
+    );
+    check("int main() { vector<int> v; load(v); k<<<v.size(), 1>>>(0, 0); }", &["k<<<?,1>>>(0,0)"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use warplens_syntax::ast::{BinaryOp, Primitive};
 
 use super::{
     Evaluator,
-    contents::Fill,
+    contents::{Fill, Memory},
     store::{Cell, Place},
     types::Ty,
     value::{Pointer, Value},
@@ -27,9 +27,13 @@ impl<'a> Evaluator<'a> {
         let Some((source, length)) = source else {
             let value = arguments.get(1).cloned().unwrap_or(Value::int(0));
             let fill = element.scalar().and_then(|scalar| Fill::of(&value, scalar));
-            let bytes = self.bytes_of(arguments.first().map_or(Some(0), Value::integer), element);
+            let bytes = self.bytes_of(arguments.first().and_then(Value::integer), element);
             let vector =
                 self.allocate(bytes, element.clone(), fill.filter(|_| !arguments.is_empty()));
+            self.memories
+                .last_mut()
+                .into_iter()
+                .for_each(|new| new.is_empty = arguments.is_empty());
             return self.assign(cell, vector);
         };
         // Pointers into a vector outlive an assignment that keeps its length.
@@ -41,6 +45,18 @@ impl<'a> Evaluator<'a> {
         }
         if let Value::Pointer(target) = self.cells[cell].value.clone() {
             self.copy_elements(source, length, &target);
+            if arguments.len() == 1 && source.element.name() == element.name() {
+                self.copy_cells(source.memory, &target);
+            }
+        }
+    }
+
+    /// So that the host can still read a list of sizes from the copy.
+    fn copy_cells(&mut self, source: usize, target: &Pointer<'a>) {
+        let Memory { elements, buffer: None, .. } = &self.memories[source] else { return };
+        for (offset, cell) in elements.clone() {
+            let value = self.load(&Place::Cell(cell));
+            self.write(&Pointer { offset: Value::long(offset).into(), ..target.clone() }, &value);
         }
     }
 
@@ -107,7 +123,7 @@ impl<'a> Evaluator<'a> {
                 self.construct_vector(cell, &array.element, arguments);
                 // What `resize` keeps is not followed.
                 if let (Value::Pointer(new), true) = (&self.cells[cell].value, name == "resize")
-                    && self.memories[array.memory].bytes != Some(0)
+                    && !self.memories[array.memory].is_empty
                 {
                     self.forget(new.memory);
                 }
