@@ -6,7 +6,7 @@ use core::future::poll_fn;
 use core::pin::Pin;
 use core::task::{Context, Poll, Waker};
 
-use warplens_model::Failure;
+use warplens_model::{Failure, Scenario};
 use warplens_sim::Simulation;
 
 /// The most fuel that a simulation gets at once, and so the least that a run is charged.
@@ -30,6 +30,12 @@ impl Meter {
 
     pub fn spent(&self) -> u64 {
         self.spent.get()
+    }
+
+    /// It is not charged for, but it takes time, so it waits for fuel too.
+    pub async fn compile(&self, scenario: &Scenario) -> Result<Simulation, Failure> {
+        self.spend(0).await;
+        Simulation::new(scenario)
     }
 
     /// Runs a simulation until it ends, or until the task has spent `until` in all.

@@ -187,8 +187,8 @@ impl Run {
     }
 
     /// Looks for fixes for one slice. Returns whether the report has them now.
-    pub fn search(&mut self) -> bool {
-        let Some(ended) = self.search.take_if(|search| search.run(FUEL)) else { return false };
+    pub fn search(&mut self, fuel: u64) -> bool {
+        let Some(ended) = self.search.take_if(|search| search.run(fuel)) else { return false };
         self.shown.iter_mut().for_each(|shown| ended.apply(&mut shown.report));
         self.found = Some(ended);
         true

@@ -6,6 +6,7 @@ use warplens_model::{Failure, Report, Scenario};
 use warplens_view::{Activity, Moment, Query, Update, View};
 
 use crate::{
+    FUEL,
     camera::{self, Camera},
     counters, form, json, outcome,
     run::Run,
@@ -136,7 +137,8 @@ impl Session {
         }
         let run = self.run.as_mut()?;
         if run.is_searching() {
-            self.due.outcome |= run.search();
+            // While a picture waits to be sent, only a search with nothing to try may end.
+            self.due.outcome |= run.search(if self.update.shot.is_some() { 0 } else { FUEL });
             return Some(("Looking for fixes".into(), 0.0));
         }
         if !run.is_running() {

@@ -205,3 +205,21 @@ fn an_expression_costs_the_same_as_a_kernel() {
 fn only_a_whole_word_is_a_mention() {
     assert!(words::mentions("a[n+1]", "n") && !words::mentions("a[lane]", "n"));
 }
+
+#[test]
+fn a_picture_does_not_wait_for_the_search_for_fixes() {
+    let source = "__global__ void k(int* a) { __shared__ int t[32][32];
+        t[threadIdx.x][0] = threadIdx.x; __syncthreads(); a[threadIdx.x] = t[31 - threadIdx.x][0]; }";
+    let mut session = Session::default();
+    session.take(query(Form::new(&[("source", source), ("block", "32")])), 0.0);
+    // So slow a clock that the whole search would fit into the picture's grace.
+    let clock = Cell::new(0.0);
+    let now = || clock.replace(clock.get() + 1e-4);
+    let has_fix = |update: &Update| {
+        update.outcome.iter().flat_map(|it| &it.findings).any(|it| !it.fixes.is_empty())
+    };
+    let first = session.work(&now).unwrap();
+    assert!(first.shot.is_some() && !has_fix(&first));
+    let later = std::iter::from_fn(|| session.rest_ms().map(|_| session.work(&now)));
+    assert!(later.flatten().any(|update| has_fix(&update)));
+}

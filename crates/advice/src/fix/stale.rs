@@ -5,7 +5,6 @@ use alloc::{format, string::String, vec, vec::Vec};
 use warplens_model::{
     Dlcm, Finding, Fix, Kind, Op, Program, Report, Scenario, Site, Space, record,
 };
-use warplens_sim::Simulation;
 use warplens_words::append;
 
 use super::trial::shortened;
@@ -53,7 +52,7 @@ pub(super) async fn advise(meter: &Meter, scenario: &Scenario, report: &Report) 
 }
 
 async fn run(meter: &Meter, scenario: &Scenario) -> Option<Report> {
-    let mut simulation = Simulation::new(scenario).ok()?;
+    let mut simulation = meter.compile(scenario).await.ok()?;
     meter.run(&mut simulation, FIX_FUEL / 2).await.ok()?;
     Some(simulation.report())
 }

@@ -3,7 +3,7 @@
 use alloc::{string::String, vec::Vec};
 
 use warplens_model::{Accesses, Figures, Program, Report, Scenario, Severity};
-use warplens_sim::{Pattern, Simulation};
+use warplens_sim::Pattern;
 
 use crate::bounds::FIX_FUEL;
 use crate::devices::gpu_of;
@@ -29,7 +29,7 @@ impl Run {
     pub async fn new(meter: &Meter, scenario: &Scenario, accesses: Accesses) -> Option<Self> {
         let mut scenario = scenario.clone();
         scenario.accesses = accesses;
-        let mut simulation = Simulation::new(&scenario).ok()?;
+        let mut simulation = meter.compile(&scenario).await.ok()?;
         simulation.record_patterns();
         simulation.fill_unfilled(SEED);
         meter.run(&mut simulation, FIX_FUEL).await.ok()?;
