@@ -1,6 +1,6 @@
 use alloc::{rc::Rc, string::String, vec::Vec};
 
-use warplens_model::{Failure, Number, Report, Scenario, Space};
+use warplens_model::{Failure, Number, Report, Scenario};
 
 use crate::{
     Pattern, contents,
@@ -102,9 +102,7 @@ impl Simulation {
     /// Gives every buffer that nobody filled seeded data of its own. Call it before running.
     pub fn fill_unfilled(&mut self, seed: u32) {
         let buffers = Rc::make_mut(&mut self.machine.plan).arrays.iter_mut();
-        let buffers =
-            buffers.filter(|array| matches!(array.space, Space::Global | Space::Constant));
-        for array in buffers.filter(|array| array.is_unfilled()) {
+        for array in buffers.filter(|array| array.is_unfilled_buffer()) {
             let seed =
                 array.name.bytes().fold(seed.into(), |seed, byte| random::at(seed, byte.into()));
             array.contents = Contents::Random { seed, below: 1 << 15 };

@@ -86,6 +86,10 @@ impl Drawing<'_> {
         piece.lanes & !self.access.hit_lanes == 0
     }
 
+    fn all_hit(&self, stack: &Stack) -> bool {
+        stack.pieces.iter().all(|piece| self.hit(piece))
+    }
+
     fn caption(&self, pieces: &[Piece]) -> String {
         let Some(first) = pieces.first() else { return "No lane is active.".into() };
         let count = pieces.len() as u64;
@@ -187,8 +191,7 @@ impl Drawing<'_> {
     fn grounds(&self, canvas: &mut Canvas, stacks: &[Stack], frames: &[Rect]) {
         let (mut hits, mut misses, mut wasteful) = (Vec::new(), Vec::new(), Vec::new());
         for (stack, &frame) in stacks.iter().zip(frames) {
-            let all_hit = stack.pieces.iter().all(|piece| self.hit(piece));
-            if all_hit { &mut hits } else { &mut misses }.push(frame);
+            if self.all_hit(stack) { &mut hits } else { &mut misses }.push(frame);
             for (row, piece) in stack.pieces.iter().enumerate() {
                 if piece.used(&self.request) < piece.size {
                     wasteful.push(self.bar(stack, frame, row));
@@ -232,7 +235,7 @@ impl Drawing<'_> {
             1 => String::new(),
             count => format!("{count} × "),
         };
-        let hit = if stack.pieces.iter().all(|piece| self.hit(piece)) { ", hit" } else { "" };
+        let hit = if self.all_hit(stack) { ", hit" } else { "" };
         let (whole, sized) =
             (format!("{times}{size} B at {start}{hit}"), format!("{times}{size} B"));
         let place = Rect { y: frame.bottom() - LABEL_HEIGHT, h: LABEL_HEIGHT, ..frame };

@@ -114,11 +114,27 @@ impl<'a> Evaluator<'a> {
         if let Value::Unknown(_) = value {
             return cell;
         }
-        let copy = self.cell(&self.cells[cell].name.clone(), self.cells[cell].ty.clone());
-        if !self.copy_vector(&Place::Cell(copy), &Place::Cell(cell)) {
-            self.assign(copy, value);
+        self.by_value(
+            &self.cells[cell].name.clone(),
+            self.cells[cell].ty.clone(),
+            value,
+            Some(cell),
+        )
+    }
+
+    /// A parameter or a capture that is given a value, which was read from `source`.
+    fn by_value(
+        &mut self,
+        name: &str,
+        ty: Ty<'a>,
+        value: Value<'a>,
+        source: Option<usize>,
+    ) -> usize {
+        let cell = self.cell(name, ty);
+        if !source.is_some_and(|from| self.copy_vector(&Place::Cell(cell), &Place::Cell(from))) {
+            self.assign(cell, value);
         }
-        copy
+        cell
     }
 
     pub(super) fn call_lambda(&mut self, closure: &Closure<'a>, arguments: &[usize]) -> Value<'a> {
@@ -249,12 +265,7 @@ impl<'a> Evaluator<'a> {
                         (Ty::Unknown, _) => self.type_of(&value),
                         (ty, _) => ty,
                     };
-                    let cell = self.cell(name, ty);
-                    let copies = |&from| self.copy_vector(&Place::Cell(cell), &Place::Cell(from));
-                    if !argument.is_some_and(copies) {
-                        self.assign(cell, value);
-                    }
-                    cell
+                    self.by_value(name, ty, value, argument.copied())
                 }
             };
             self.scope.push((name, Binding::Cell(cell)));

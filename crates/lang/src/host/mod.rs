@@ -24,6 +24,7 @@ mod vectors;
 mod tests;
 
 use alloc::{string::String, vec::Vec};
+use core::cell::LazyCell;
 
 use hashbrown::HashMap;
 use warplens_source::{Diagnostic, Span};
@@ -107,7 +108,8 @@ pub(crate) fn infer(
     wanted: Option<&str>,
 ) -> HostPlan {
     let targets = [None, wanted].into_iter().take(1 + usize::from(wanted.is_some()));
-    let programs: Vec<_> = targets.map(|target| Program::new(tree, target)).collect();
+    let programs: Vec<_> =
+        targets.map(|target| LazyCell::new(move || Program::new(tree, target))).collect();
     let is_wanted = |launch: &HostLaunch| {
         let name = launch.kernel.split('<').next().and_then(|name| name.rsplit(':').next());
         wanted.is_none() || name == wanted

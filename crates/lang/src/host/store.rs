@@ -165,7 +165,7 @@ impl<'a> Evaluator<'a> {
         let value = if ty.is_sampler() { Value::int(0) } else { value.blurred() };
         let declared = members(ty).find(|field| &*field.name.last().name == name);
         // As of an `integral_constant`, which dispatchers pass to their lambdas.
-        let tag = ty.name().filter(|_| name == "value" && declared.is_none());
+        let tag = (name == "value" && declared.is_none()).then(|| ty.name()).flatten();
         let ty = match declared {
             _ if ty.is_dim3() => Ty::Scalar(Primitive::UnsignedInt),
             Some(field) => self.resolve(&field.ty),

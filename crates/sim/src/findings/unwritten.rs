@@ -2,10 +2,10 @@
 
 use alloc::{format, string::String, vec::Vec};
 
-use warplens_model::{Finding, Kind, Severity, Space};
+use warplens_model::{Finding, Kind, Severity};
 
 use super::Scene;
-use crate::plan::{Array, Plan};
+use crate::plan::Plan;
 
 pub fn uninitialised(scene: &Scene) -> Finding {
     let message = format!(
@@ -18,8 +18,7 @@ pub fn uninitialised(scene: &Scene) -> Finding {
 
 /// Names the buffers that a stray 0 may have come from.
 pub fn unfilled_buffers(plan: &Plan) -> Option<String> {
-    let is_buffer = |array: &&Array| matches!(array.space, Space::Global | Space::Constant);
-    let unfilled = plan.arrays.iter().filter(is_buffer).filter(|array| array.is_unfilled());
+    let unfilled = plan.arrays.iter().filter(|array| array.is_unfilled_buffer());
     let names: Vec<&str> = unfilled.map(|array| &*array.name).collect();
     let hint = || format!("a buffer that nobody filled reads as zeros: {}", names.join(", "));
     (!names.is_empty()).then(hint)

@@ -80,6 +80,10 @@ impl Array {
         }
     }
 
+    pub fn is_unfilled_buffer(&self) -> bool {
+        matches!(self.space, Space::Global | Space::Constant) && self.is_unfilled()
+    }
+
     pub fn is_unfilled(&self) -> bool {
         matches!(self.contents, Contents::Unfilled)
     }

@@ -50,6 +50,7 @@ impl Planner<'_> {
         kernel: &Kernel,
         host: Option<&HostLaunch>,
         shape: &Shape,
+        largest_size: i64,
     ) -> Result<(Vec<Argument>, Vec<u64>), Errors> {
         host.map_or(Ok(()), check_textures)?;
         let count = kernel.parameters.len();
@@ -60,7 +61,7 @@ impl Planner<'_> {
                 let passed = host.and_then(|host| passed(host, parameter));
                 (arguments[at], values[at]) = match &parameter.kind {
                     &ParameterKind::Scalar(kind) if scalars => {
-                        self.scalar(parameter, kind, passed, shape)?
+                        self.scalar(parameter, kind, passed, shape, largest_size)?
                     }
                     ParameterKind::Pointer { element, .. } if !scalars => self
                         .pointer(parameter, element, passed, &arguments)
@@ -107,6 +108,7 @@ impl Planner<'_> {
         kind: Scalar,
         passed: Option<&HostArgument>,
         shape: &Shape,
+        largest_size: i64,
     ) -> Result<(Argument, u64), Errors> {
         let name = parameter.name.clone();
         let inferred = match passed {
@@ -116,7 +118,7 @@ impl Planner<'_> {
         };
         let guess = match parameter.assumed {
             None => assume::by_name(&name, kind).unwrap_or_else(|| {
-                assume::size(&name, shape.grid.0, shape.block.0).min(self.largest_size)
+                assume::size(&name, shape.grid.0, shape.block.0).min(largest_size)
             }),
             // Launches share their textures, so all go by the first.
             Some(-1) => {

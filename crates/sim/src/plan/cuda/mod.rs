@@ -35,8 +35,6 @@ struct Planner<'a> {
     given: Vec<Given>,
     /// What was guessed for the launch in hand.
     assumed: Vec<String>,
-    /// As [`Guess::largest_size`], for the launch in hand.
-    largest_size: i64,
 }
 
 pub fn plan(plan: &mut Plan, scenario: &Scenario, file: &Cuda) -> Result<(), Errors> {
@@ -62,8 +60,7 @@ pub fn plan(plan: &mut Plan, scenario: &Scenario, file: &Cuda) -> Result<(), Err
         host.notes.iter().for_each(|note| plan.note(note));
     }
     let buffers = Buffers::new(&file.buffers, &host.buffers);
-    let mut planner =
-        Planner { plan, scenario, file, buffers, given, assumed: Vec::new(), largest_size: 0 };
+    let mut planner = Planner { plan, scenario, file, buffers, given, assumed: Vec::new() };
     let mut compiled: Vec<(&str, Rc<Kernel>, Span, Guess)> = Vec::new();
     for &(name, launch) in &launches {
         if compiled.iter().all(|(known, ..)| *known != name) {
@@ -196,7 +193,6 @@ impl Planner<'_> {
         guess: Guess,
         host: Option<&HostLaunch>,
     ) -> Result<(), Errors> {
-        self.largest_size = guess.largest_size;
         let block = settle(self.scenario.block, host.and_then(|host| host.block), guess.block);
         let grid = settle(self.scenario.grid, host.and_then(|host| host.grid), guess.grid);
         let room =
@@ -221,7 +217,7 @@ impl Planner<'_> {
         if dynamic_shared.1 == Origin::Assumed && kernel.dynamic_element.is_some() {
             self.assumed.push("as much dynamic shared memory as it uses".into());
         }
-        let (arguments, values) = self.arguments(&kernel, host, &shape)?;
+        let (arguments, values) = self.arguments(&kernel, host, &shape, guess.largest_size)?;
         if !self.assumed.is_empty() {
             let message = format!(
                 "Assumed for {}: {}.",
