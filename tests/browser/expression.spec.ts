@@ -88,7 +88,7 @@ test("raw offsets are drawn as pasted", async ({ page, playground }) => {
 
 test("pointing at a lane lights it in every picture and describes it", async ({ page, playground }) => {
   await playground.open();
-  await page.locator("[data-picture=transactions] [data-lane='5'] rect").first().hover();
+  await page.locator("[data-picture=transactions] [data-lane='5'] .used").hover();
   await expect(page.locator(".lane-readout")).toHaveText("Lane 5, threadIdx (5, 0, 0): a[6], bytes 24 to 27, bank 6");
   await expect(page.locator("[data-picture=banks] .lit")).not.toHaveCount(0);
 });

@@ -1,7 +1,7 @@
 //! Shapes, written as SVG as they are drawn. All text is escaped here and in [`crate::picture`].
 
 use alloc::string::String;
-use core::fmt::{self, Arguments, Display, Write};
+use core::fmt::{Arguments, Write};
 
 use crate::text::{Escaped, fitting};
 
@@ -49,20 +49,6 @@ impl Rect {
     }
 }
 
-/// A coordinate, to a tenth of a pixel.
-pub struct Px(pub f64);
-
-impl Display for Px {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let tenths = libm::round(self.0 * 10.0) as i32;
-        let (sign, tenths) = (if tenths < 0 { "-" } else { "" }, tenths.unsigned_abs());
-        match tenths % 10 {
-            0 => write!(out, "{sign}{}", tenths / 10),
-            tenth => write!(out, "{sign}{}.{tenth}", tenths / 10),
-        }
-    }
-}
-
 pub struct Canvas {
     pub width: f64,
     pub body: String,
@@ -78,9 +64,34 @@ impl Canvas {
         let _ = self.body.write_fmt(markup);
     }
 
+    /// Writes the markup with a coordinate, to a tenth of a pixel, in place of each `#`.
+    /// A picture has thousands, and `format_args!` would take longer over them than the run does.
+    pub fn plot(&mut self, mut markup: &str, coordinates: &[f64]) {
+        for coordinate in coordinates {
+            let Some(mark) = markup.bytes().position(|byte| byte == b'#') else { break };
+            self.body.push_str(&markup[..mark]);
+            markup = &markup[mark + 1..];
+            let tenths = (coordinate.abs() * 10.0 + 0.5) as u32;
+            if *coordinate < 0.0 && tenths > 0 {
+                self.body.push('-');
+            }
+            self.body.push_str(itoa::Buffer::new().format(tenths / 10));
+            if let tenth @ 1.. = tenths % 10 {
+                self.body.push('.');
+                self.body.push((b'0' + tenth as u8).into());
+            }
+        }
+        self.body.push_str(markup);
+    }
+
+    fn begin(&mut self, tag: &str, class: &str) {
+        self.body.extend(["<", tag, " class=\"", class, "\" "]);
+    }
+
     /// Starts a group, which shows `tip` when it is pointed at. `data` must hold no user's text.
     pub fn open(&mut self, class: &str, data: Arguments<'_>, tip: &str) {
-        self.put(format_args!("<g class=\"{class}\" {data}>"));
+        self.begin("g", class);
+        self.put(format_args!("{data}>"));
         if !tip.is_empty() {
             self.put(format_args!("<title>{}</title>", Escaped(tip)));
         }
@@ -90,39 +101,41 @@ impl Canvas {
         self.body.push_str("</g>");
     }
 
+    /// A polygon, since a browser styles a `<rect>` again whenever it moves.
     pub fn rect(&mut self, class: &str, rect: Rect) {
-        self.rounded(class, rect, 0.0);
+        let (Rect { x, y, .. }, right, bottom) = (rect, rect.right(), rect.bottom());
+        self.begin("polygon", class);
+        self.plot("points=\"#,# #,# #,# #,#\"/>", &[x, y, right, y, right, bottom, x, bottom]);
     }
 
-    pub fn rounded(&mut self, class: &str, rect: Rect, radius: f64) {
-        let [x, y, w, h] = [rect.x, rect.y, rect.w, rect.h].map(Px);
-        self.put(format_args!(
-            "<rect class=\"{class}\" x=\"{x}\" y=\"{y}\" width=\"{w}\" height=\"{h}\""
-        ));
-        if radius > 0.0 {
-            self.put(format_args!(" rx=\"{}\"", Px(radius)));
-        }
-        self.body.push_str("/>");
+    pub fn rounded(&mut self, class: &str, Rect { x, y, w, h }: Rect, radius: f64) {
+        self.begin("rect", class);
+        self.plot(r##"x="#" y="#" width="#" height="#" rx="#"/>"##, &[x, y, w, h, radius]);
     }
 
-    pub fn path(&mut self, class: &str, outline: Arguments<'_>) {
-        self.put(format_args!("<path class=\"{class}\" d=\"{outline}\"/>"));
+    /// A path whose outline `trace` plots.
+    pub fn path(&mut self, class: &str, trace: &dyn Fn(&mut Self)) {
+        self.begin("path", class);
+        self.body.push_str("d=\"");
+        trace(self);
+        self.body.push_str("\"/>");
     }
 
     pub fn polyline(&mut self, class: &str, points: &[(f64, f64)]) {
-        self.put(format_args!("<path class=\"{class}\" d=\"M"));
-        for &(x, y) in points {
-            self.put(format_args!(" {} {}", Px(x), Px(y)));
-        }
-        self.body.push_str("\"/>");
+        self.path(class, &|canvas| {
+            canvas.body.push('M');
+            points.iter().for_each(|&(x, y)| canvas.plot(" # #", &[x, y]));
+        });
     }
 
     /// One element for them all, since a browser's time goes by the element.
     pub fn rects(&mut self, class: &str, rects: &[Rect]) {
-        self.compound(class, rects, &|canvas, rect| {
-            let [x, y, right, bottom] = [rect.x, rect.y, rect.right(), rect.bottom()].map(Px);
-            canvas.put(format_args!("M{x} {y}H{right}V{bottom}H{x}z"));
-        });
+        self.compound(class, rects, &Self::trace);
+    }
+
+    /// Adds a rectangle to a path's outline.
+    pub fn trace(&mut self, rect: Rect) {
+        self.plot("M# #H#V#H#z", &[rect.x, rect.y, rect.right(), rect.bottom(), rect.x]);
     }
 
     /// Tinted and hatched rectangles. A pattern would need an id, and pictures share a page.
@@ -134,13 +147,7 @@ impl Canvas {
             while sum < rect.right() + rect.bottom() {
                 let left = (sum - rect.bottom()).max(rect.x);
                 let run = (sum - rect.y).min(rect.right()) - left;
-                canvas.put(format_args!(
-                    "M{} {}l{} {}",
-                    Px(left),
-                    Px(sum - left),
-                    Px(run),
-                    Px(-run)
-                ));
+                canvas.plot("M# #l# #", &[left, sum - left, run, -run]);
                 sum += HATCH_SPACING;
             }
         });
@@ -149,17 +156,16 @@ impl Canvas {
     /// A path with a piece for each rectangle.
     pub fn compound(&mut self, class: &str, rects: &[Rect], piece: &dyn Fn(&mut Self, Rect)) {
         if !rects.is_empty() {
-            self.put(format_args!("<path class=\"{class}\" d=\""));
-            rects.iter().for_each(|&rect| piece(self, rect));
-            self.body.push_str("\"/>");
+            self.path(class, &|canvas| rects.iter().for_each(|&rect| piece(canvas, rect)));
         }
     }
 
     /// One line of text, centred on `y`. The classes `mid` and `end` say what `x` is.
     pub fn text(&mut self, class: &str, x: f64, y: f64, text: &str) {
         if !text.is_empty() {
-            let (x, y, text) = (Px(x), Px(y + 4.0), Escaped(text));
-            self.put(format_args!("<text class=\"{class}\" x=\"{x}\" y=\"{y}\">{text}</text>"));
+            self.begin("text", class);
+            self.plot(r##"x="#" y="#">"##, &[x, y + 4.0]);
+            self.put(format_args!("{}</text>", Escaped(text)));
         }
     }
 

@@ -14,15 +14,22 @@ pub struct Escaped<'a>(pub &'a str);
 
 impl Display for Escaped<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|character| match character {
-            '&' => out.write_str("&amp;"),
-            '<' => out.write_str("&lt;"),
-            '>' => out.write_str("&gt;"),
-            '"' => out.write_str("&quot;"),
-            // XML cannot hold these at all.
-            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => out.write_char(' '),
-            _ => out.write_char(character),
-        })
+        let mut written = 0;
+        for (at, character) in self.0.char_indices() {
+            let escape = match character {
+                '&' => "&amp;",
+                '<' => "&lt;",
+                '>' => "&gt;",
+                '"' => "&quot;",
+                // XML cannot hold these at all.
+                '\0'..' ' | '\u{fffe}' | '\u{ffff}' => " ",
+                _ => continue,
+            };
+            out.write_str(&self.0[written..at])?;
+            out.write_str(escape)?;
+            written = at + character.len_utf8();
+        }
+        out.write_str(&self.0[written..])
     }
 }
 

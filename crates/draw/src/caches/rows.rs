@@ -6,7 +6,7 @@ use warplens_model::{Line, Number};
 use warplens_words::counted;
 
 use super::choice::{Focus, Holder, is_stale, sms, value_size, writers};
-use crate::canvas::{Canvas, Px, Rect};
+use crate::canvas::{Canvas, Rect};
 
 /// How many colours `pictures.css` has for things that are only to be told apart.
 pub const COLOURS: u64 = 8;
@@ -156,8 +156,7 @@ fn sectors(canvas: &mut Canvas, cell: Rect, held: u8, marked: u8, state: &str, h
         canvas.rect(class, place);
         let later = Vec::from_iter(run[1..].iter().map(|&sector| cell.columns(sector, 1, 4)));
         canvas.compound("axis", &later, &|canvas, sector| {
-            let [x, top, bottom] = [sector.x, sector.y, sector.bottom()].map(Px);
-            canvas.put(format_args!("M{x} {top}v3M{x} {bottom}v-3"));
+            canvas.plot("M# #v3M# #v-3", &[sector.x, sector.y, sector.x, sector.bottom()]);
         });
         let place = place.inset(1.0, 0.0);
         match class {

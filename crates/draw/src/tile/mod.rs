@@ -10,7 +10,7 @@ use warplens_words::counted;
 
 use self::shape::{Ruler, Shape, pick};
 use crate::access::{Access, Scene, describe_lane, offset, passes};
-use crate::canvas::{Canvas, Px, Rect};
+use crate::canvas::{Canvas, Rect};
 use crate::caption::{Key, Sample};
 use crate::picture::Picture;
 use crate::text::{LABEL, LaneData, lane_span, lanes_named, shortened, width};
@@ -248,9 +248,6 @@ fn bank_cells(canvas: &mut Canvas, bank: u32, banks: u32, cells: &[Rect]) {
     let colour = (0..3).fold(0, |colour, n| colour << 8 | channel(n) as u32);
     canvas
         .put(format_args!("<path class=\"bank\" data-bank=\"{bank}\" fill=\"#{colour:06x}\" d=\""));
-    for cell in cells {
-        let [x, y, w, h] = [cell.x, cell.y, cell.w, cell.h].map(Px);
-        canvas.put(format_args!("M{x} {y}h{w}v{h}h-{w}z"));
-    }
+    cells.iter().for_each(|&cell| canvas.trace(cell));
     canvas.body.push_str("\"/>");
 }

@@ -6,11 +6,11 @@ use alloc::{format, string::String, vec, vec::Vec};
 
 use warplens_hardware::{self as hardware, Path, WARP, lanes};
 use warplens_model::Space;
-use warplens_words::{counted, grouped};
+use warplens_words::{counted, grouped, percent};
 
 use self::pieces::{Axis, Piece, Stack, pieces, stacks};
 use crate::access::{Access, Scene, addresses, describe_lane, path};
-use crate::canvas::{Canvas, Px, Rect};
+use crate::canvas::{Canvas, Rect};
 use crate::caption::{Key, Sample};
 use crate::picture::Picture;
 use crate::text::{LABEL, LaneData, fitting, lanes_named, width};
@@ -105,9 +105,9 @@ impl Drawing<'_> {
         if first.size == 32 && cost.lines > 0 {
             caption += &format!(" in {}", counted(cost.lines, "line"));
         }
-        let percent = Px(100.0 * cost.bytes_used as f64 / cost.bytes_moved as f64);
+        let share = percent(cost.bytes_used, cost.bytes_moved);
         let (moved, used) = (grouped(cost.bytes_moved), cost.bytes_used);
-        caption += &format!(": {moved} B moved, {used} B used ({percent}%)");
+        caption += &format!(": {moved} B moved, {used} B used ({share})");
         // A wide local access goes word by word, and a copy's sectors count where they land.
         let in_all = self.access.request.figures.transactions;
         if in_all > count {
@@ -273,13 +273,9 @@ impl Drawing<'_> {
         let tip = describe_lane(self.scene, self.access, lane as u32);
         canvas.open(class, format_args!("data-lane=\"{lane}\""), &tip);
         if let Some(word) = word {
-            let (from, to) = (Px(slot.centre()), Px(word.centre()));
-            let (top, bend) = (Px(slot.bottom()), Px(turn - WIRE_HEIGHT / 2.0));
-            let (turn, end) = (Px(turn), Px(word.y));
-            canvas.path(
-                "wire",
-                format_args!("M{from} {top}C{from} {bend} {to} {bend} {to} {turn}V{end}"),
-            );
+            let (from, to, bend) = (slot.centre(), word.centre(), turn - WIRE_HEIGHT / 2.0);
+            let course = [from, slot.bottom(), from, bend, to, bend, to, turn, word.y];
+            canvas.path("wire", &|canvas| canvas.plot("M# #C# # # # # #V#", &course));
             canvas.rect("used", word);
         }
         canvas.rounded("chip", slot, if stale { slot.w.min(slot.h) / 2.0 } else { 2.5 });

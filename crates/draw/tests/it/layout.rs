@@ -71,14 +71,15 @@ fn assert_inside(picture: &Picture) {
     for node in roxmltree::Document::parse(&svg).expect("XML").descendants() {
         let number = |name| node.attribute(name).map_or(0.0, |it| it.parse::<f64>().unwrap());
         let (x, y) = (number("x"), number("y"));
-        let (right, bottom) = (x + number("width"), y + number("height"));
-        let inside = right <= f64::from(picture.width) + 0.5 && bottom <= picture.height.into();
-        assert!(
-            x >= 0.0 && y >= 0.0 && inside,
-            "{node:?} in {} at {}",
-            picture.title,
-            picture.width
-        );
+        let mut corners = vec![(x, y), (x + number("width"), y + number("height"))];
+        let points = node.attribute("points").unwrap_or("").split(' ');
+        let points = points.filter_map(|point| point.split_once(','));
+        corners.extend(points.map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap())));
+        let inside = |(x, y): &(f64, f64)| {
+            (0.0..=f64::from(picture.width) + 0.5).contains(x)
+                && (0.0..=picture.height.into()).contains(y)
+        };
+        assert!(corners.iter().all(inside), "{node:?} in {} at {}", picture.title, picture.width);
     }
 }
 

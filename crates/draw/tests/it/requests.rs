@@ -33,7 +33,7 @@ fn gaps_fold_so_that_any_wide_stride_looks_alike() {
     let boxes = |stride| {
         let picture = draw(transactions, "hopper", &load(4, |lane| lane * stride), 900);
         assert_eq!(find(&picture, "gap").len(), 31);
-        list(&picture, "edge", &["x", "width"])
+        list(&picture, "edge", &["points"])
     };
     assert_eq!(boxes(16), boxes(1_000_000));
 }
