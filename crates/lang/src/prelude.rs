@@ -108,12 +108,13 @@ macro_rules! vectors {
             $scalar,
             $two,
             $four,
+            concat!($name, "3"),
             concat!("struct ", $name, "3 { ", $scalar, " x, y, z; };")
         )
     };
-    ($name:literal, $scalar:literal, $two:literal, $four:literal, $three:expr) => {
+    ($name:literal, $scalar:literal, $two:literal, $four:literal, $third:expr, $three:expr) => {
         BuiltIn {
-            names: concat!($name, "1 ", $name, "2 ", $name, "3 ", $name, "4"),
+            names: concat!($name, "1 ", $name, "2 ", $name, "4 ", $third),
             text: concat!(
                 concat!("struct ", $name, "1 { ", $scalar, " x; };"),
                 concat!("struct __align__(", $two, ") ", $name, "2 { ", $scalar, " x, y; };"),
@@ -147,7 +148,8 @@ pub(crate) const PRELUDE: &[BuiltIn] = &[
     vectors!("short", "short", 4, 8),
     vectors!("ushort", "unsigned short", 4, 8),
     vectors!("int", "int", 8, 16),
-    vectors!("uint", "unsigned", 8, 16, ""),
+    // `uint3` is always there, and must not bring the others with it.
+    vectors!("uint", "unsigned", 8, 16, "", ""),
     vectors!("long", "long", 16, 16),
     vectors!("ulong", "unsigned long", 16, 16),
     vectors!("longlong", "long long", 16, 16),
