@@ -25,6 +25,8 @@ const WIDTHS: [u32; 2] = [280, 2000];
 #[derive(Default)]
 pub struct Camera {
     replay: Option<Replay>,
+    /// How many steps come before the timeline's page.
+    page: u64,
 }
 
 pub fn width(query: &Query) -> u32 {
@@ -105,7 +107,7 @@ impl Camera {
             shot.pictures.insert(at, Picture { context, svg, lanes, ..picture(View::Caches) });
         }
         if has_timeline {
-            shot.pictures.push(studio.timeline(replay, step));
+            shot.pictures.push(studio.timeline(replay, step, &mut self.page));
             shot.ready = ready(replay, &frame, step);
         }
         Some(shot)
@@ -271,11 +273,16 @@ impl<'a> Studio<'a> {
         (0..WARP as u32).map(|lane| draw::describe_lane(&self.scene, access, lane)).collect()
     }
 
-    fn timeline(&self, replay: &mut Replay, step: u64) -> Picture {
-        // It turns a page at a time, so that its events stay under the pointer.
-        let capacity = draw::timeline_capacity(self.scene.width).max(1);
-        let first = step.saturating_sub(1) / capacity as u64 * capacity as u64 + 1;
-        let svg = draw::timeline(&self.scene, &replay.events(first, capacity), step).inline();
+    /// It turns a page at a time, so that its events stay under the pointer. The last is a full one.
+    fn timeline(&self, replay: &mut Replay, step: u64, page: &mut u64) -> Picture {
+        let capacity = draw::timeline_capacity(self.scene.width).max(1) as u64;
+        let before = step.saturating_sub(1);
+        if !(*page..*page + capacity).contains(&before) {
+            *page = before / capacity * capacity;
+        }
+        *page = self.scene.report.steps.saturating_sub(capacity).min(*page);
+        let events = replay.events(*page + 1, capacity as usize);
+        let svg = draw::timeline(&self.scene, &events, step).inline();
         Picture { svg, ..picture(View::Timeline) }
     }
 

@@ -203,6 +203,11 @@ fn site(form: &Form, report: &Report, index: u32) -> view::Site {
     }
     let is_warned =
         report.findings.iter().any(|it| it.site == Some(index) && it.severity != Severity::Note);
+    let is_about_it = |it: &model::Finding| {
+        it.site == Some(index) || it.place == site.place || it.other.as_ref() == Some(&site.place)
+    };
+    let has_error =
+        report.findings.iter().any(|it| it.severity == Severity::Error && is_about_it(it));
     let is_ideal = figures.excess() <= 1.0;
     let merged = |place| {
         let span = span(form, place);
@@ -217,11 +222,12 @@ fn site(form: &Form, report: &Report, index: u32) -> view::Site {
         cost,
         excess: match is_ideal {
             _ if site.stale_reads > 0 => "stale".into(),
+            true if has_error => "!".into(),
             true => String::new(),
             false => tenths(figures.excess()) + "×",
         },
         tone: match (is_ideal, is_warned) {
-            _ if site.stale_reads > 0 => Tone::Error,
+            _ if site.stale_reads > 0 || has_error => Tone::Error,
             (true, _) => Tone::Good,
             (false, true) => Tone::Warning,
             (false, false) => Tone::Plain,

@@ -144,6 +144,36 @@ fn a_step_beyond_the_end_shows_the_last() {
 }
 
 #[test]
+fn the_timelines_last_page_is_full_and_stays_while_its_steps_are_chosen() {
+    let mut session = Session::default();
+    let mut steps_shown = |step| -> Vec<u64> {
+        let form = Form::new(&[("expr", "idx"), ("grid", "100")]);
+        let asked =
+            Query { moment: Moment::Step(step), views: vec![View::Timeline], ..query(form) };
+        let shot = updates(&mut session, asked).into_iter().find_map(|update| update.shot);
+        let svg = shot.unwrap().pictures.pop().unwrap().svg;
+        let number = |rest: &str| rest.split('"').next().unwrap().parse().unwrap();
+        svg.split("data-step=\"").skip(1).map(number).collect()
+    };
+    let capacity = warplens_draw::timeline_capacity(800) as u64;
+    let last_page = Vec::from_iter(101 - capacity..=100);
+    assert_eq!(steps_shown(100), last_page);
+    assert_eq!(steps_shown(last_page[0]), last_page);
+    assert_eq!(steps_shown(2), Vec::from_iter(1..=capacity));
+}
+
+#[test]
+fn neither_side_of_a_race_is_listed_as_good() {
+    let source = "__global__ void k(int* a, int* b) { if (blockIdx.x) *a = 1; else *b = *a; }";
+    let updates = answer(Form::new(&[("source", source), ("grid", "2"), ("block", "1")]));
+    let sites = updates.into_iter().find_map(|update| update.outcome).unwrap().sites;
+    assert_eq!(sites.len(), 3);
+    for site in sites {
+        assert_eq!(site.excess, if site.text == "*a" { "!" } else { "" });
+    }
+}
+
+#[test]
 fn a_scenario_survives_the_form() {
     let mut scenario = Scenario::cuda("__global__ void k(float* a, float* b, int n) {}\r\n");
     let settings = [

@@ -146,7 +146,7 @@ messages! {
         /// Such as "shared load".
         pub kind: String,
         pub cost: String,
-        /// Its cost over the ideal one, such as "32×", or "stale". Empty if it is ideal.
+        /// Its cost over the ideal one, such as "32×", or "stale" or "!". Empty if all is well.
         pub excess: String,
         pub tone: Tone,
         /// As compiled: the source accesses that became it, each with its text.

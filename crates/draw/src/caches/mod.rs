@@ -15,6 +15,7 @@ use crate::access::{Scene, array_name, element_index, element_name};
 use crate::canvas::{Canvas, Rect};
 use crate::caption::Sample;
 use crate::picture::Picture;
+use crate::text::{LABEL, width};
 
 const LEFT_MARGIN: f64 = 66.0;
 const HEADER_HEIGHT: f64 = 19.0;
@@ -44,7 +45,10 @@ pub fn caches(scene: &Scene<'_>, frame: &Frame) -> Picture {
     };
     let values_width = if beside { values as f64 * 44.0 + 24.0 } else { 0.0 };
     let lines_room = room - values_width + LINE_GAP;
-    let lines = choice::lines(frame, (lines_room / (NARROWEST_LINE + LINE_GAP)) as usize);
+    // Fewer lines that name their arrays say more than many that do not.
+    let named = frame.lines.iter().map(|line| width(&line_names(scene, line)[1], LABEL) + 6.0);
+    let narrowest = named.fold(NARROWEST_LINE, f64::max).min(WIDEST_LINE);
+    let lines = choice::lines(frame, ((lines_room / (narrowest + LINE_GAP)) as usize).max(1));
     let (holders, others) = choice::holders(frame, &lines, &focus, MOST_CACHES);
     let mut rows = levels(scene, frame, holders, others);
     if lines.iter().any(|line| writers(line) > 1) || focus.stale.is_some() {
@@ -94,9 +98,9 @@ pub fn caches(scene: &Scene<'_>, frame: &Frame) -> Picture {
         bottom = table(&mut canvas, frame, &rows, header.y, false, &draw_values);
     }
     for position in focus.values.clone() {
-        let [name, index] = value_names(scene, focus.line, position);
+        let [whole, bare, ending] = value_names(scene, focus.line, position);
         let cell = value_cell(position, header);
-        canvas.label("zoomed", cell, &[&name, &index]);
+        canvas.label("zoomed", cell, &[&whole, &bare, &ending]);
         canvas.rect("zoom", Rect::new(cell.x - 0.75, cell.bottom() + 1.0, cell.w + 1.5, 2.0));
     }
     canvas.finish("caches", title, &caption, bottom)
@@ -187,35 +191,38 @@ fn line_heading(
     cell: Rect,
     focus: &Focus<'_>,
 ) {
-    if let Some(array) = scene.array(Some(line.array)) {
-        let [first, last] =
-            [0, LINE as i64 - 1].map(|byte| element_index(array, line.offset.wrapping_add(byte)));
-        let name = array_name(array);
-        let spellings = [
-            &*format!("{name}[{first}] to {name}[{last}]"),
-            &format!("{name}[{first}…]"),
-            &format!("[{first}…]"),
-        ];
-        canvas.label(
-            if line.touched { "strong" } else { "muted" },
-            cell.inset(2.0, 0.0),
-            &spellings,
-        );
-    }
+    let [whole, start, bare] = line_names(scene, line);
+    let class = if line.touched { "strong" } else { "muted" };
+    canvas.label(class, cell.inset(2.0, 0.0), &[&whole, &start, &bare]);
     if core::ptr::eq(line, focus.line) {
         let mark = cell.columns(focus.values.start, focus.values.len(), line.values.len().max(1));
         canvas.rect("zoom", Rect { y: cell.bottom() + 1.0, h: 2.0, ..mark });
     }
 }
 
-/// A value by its element if it is one, and else by its byte. The second name is the shorter.
-fn value_names(scene: &Scene<'_>, line: &Line, position: usize) -> [String; 2] {
+/// A line by its elements, ever shorter.
+fn line_names(scene: &Scene<'_>, line: &Line) -> [String; 3] {
+    let Some(array) = scene.array(Some(line.array)) else { return Default::default() };
+    let [first, last] =
+        [0, LINE as i64 - 1].map(|byte| element_index(array, line.offset.wrapping_add(byte)));
+    let name = array_name(array);
+    [
+        format!("{name}[{first}] to {name}[{last}]"),
+        format!("{name}[{first}…]"),
+        format!("[{first}…]"),
+    ]
+}
+
+/// A value by its element if it is one, and else by its byte, ever shorter.
+fn value_names(scene: &Scene<'_>, line: &Line, position: usize) -> [String; 3] {
     let offset = line.offset.wrapping_add((position * value_size(line)) as i64);
+    let ending = |number: i64| format!("{:03}", number.unsigned_abs() % 1000);
     match scene.array(Some(line.array)) {
         Some(array) if array.element_size as usize == value_size(line) => {
-            [element_name(array, offset), format!("[{}]", element_index(array, offset))]
+            let index = element_index(array, offset);
+            [element_name(array, offset), format!("[{index}]"), format!("[…{}]", ending(index))]
         }
-        _ => [format!("byte {offset}"), format!("+{offset}")],
+        _ => [format!("byte {offset}"), format!("+{offset}"), format!("+…{}", ending(offset))],
     }
 }
 
@@ -233,7 +240,7 @@ fn caption(scene: &Scene<'_>, frame: &Frame, focus: &Focus<'_>, lines: &[&Line])
             let [exact, rounded, _] = spellings(values.get(position).copied().unwrap_or_default());
             if exact.len() > 14 { rounded } else { exact }
         };
-        let [name, _] = value_names(scene, focus.line, position);
+        let [name, ..] = value_names(scene, focus.line, position);
         let (old, new) = (spelled(&copy.values), spelled(&focus.line.values));
         let stale = format!("SM {} holds a stale {name}: {old}, where memory has {new}", copy.sm);
         return if hidden { format!("{stale} ({scope})") } else { stale };

@@ -39,6 +39,17 @@ fn of_132_sms_only_a_few_get_a_row() {
 }
 
 #[test]
+fn lines_and_values_far_into_an_array_keep_their_names() {
+    let scene = Scene { gpu: &gpu("hopper"), report: &report("output"), width: 780 };
+    let mut frame = neighbours(15, true);
+    frame.lines.iter_mut().for_each(|line| line.offset += 4 * 8_000_000);
+    let picture = caches(&scene, &frame);
+    let headings = list(&picture, "strong", &["text"]);
+    assert!(headings.contains(&"output[8000032…]".into()), "{headings:?}");
+    assert_eq!(list(&picture, "zoomed", &["text"]), ["[…032]", "[…033]", "[…034]", "[…035]"]);
+}
+
+#[test]
 fn the_timeline_keeps_to_a_window_round_the_current_step() {
     let scene = Scene { gpu: &gpu("hopper"), report: &report("k"), width: 900 };
     let picture = timeline(&scene, &events(132), 30);
