@@ -89,6 +89,7 @@ fn a_problem_is_worded_for_the_page() {
     assert_eq!(problem(&[("expr", "idx"), ("grid", "0")]).span.field, "grid");
     assert!(problem(&[("expr", "idx"), ("grid", "x")]).message.starts_with("Expected"));
     assert!(problem(&[("expr", "threadidx.x")]).hint.ends_with('?'));
+    assert!(problem(&[("expr", "idx ** 2")]).hint.contains("`x * x`"));
 }
 
 #[test]

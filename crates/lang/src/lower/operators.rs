@@ -109,6 +109,10 @@ impl<'a> Lowering<'a> {
             return Ok(result);
         }
         match op {
+            UnaryOp::Dereference if self.types.is_integer(operand.ty) => {
+                let error = self.mismatch(operand.span, "`*` needs a pointer", operand.ty);
+                Err(error.with_hint("C++ has no `**` for powers: write `x * x` or `1 << n`").into())
+            }
             UnaryOp::Dereference => self.dereference(operand, span),
             UnaryOp::AddressOf if operand.is_in_memory() => {
                 Ok(Operand::value(self.types.pointer(operand.ty), operand.val, span))
