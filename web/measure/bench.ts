@@ -1,6 +1,6 @@
 // Prints the page's timings. It asserts no speed, since that depends on the machine.
 
-import { readFileSync, readdirSync } from "node:fs";
+import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { extname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 
@@ -43,12 +43,24 @@ function quantile(values: number[], share: number): string {
   return `${(sorted[Math.ceil(share * sorted.length) - 1] ?? NaN).toFixed(1)} ms`;
 }
 
+/** Starts to count the time for which a virtual machine's host keeps its busy cores waiting. Only Linux tells. */
+function watchSteal(): () => string {
+  if (!existsSync("/proc/stat")) return () => "";
+  const ticks = () => readFileSync("/proc/stat", "utf8").split(/\s+/, 9).slice(1).map(Number);
+  const before = ticks();
+  return () => {
+    const [user = 0, nice = 0, system = 0, , , , , steal = 0] = ticks().map((now, at) => now - (before[at] ?? 0));
+    return ` (${((100 * steal) / (user + nice + system + steal)).toFixed(1)}% stolen by the host)`;
+  };
+}
+
 /** Retypes the first line's last digit, and times each key until the frame with its picture. */
 async function keyToPaint(page: Page, field: Locator): Promise<string> {
   await field.focus();
   await page.keyboard.press("ControlOrMeta+Home");
   await page.keyboard.press("End");
   const times = [];
+  const stolen = watchSteal();
   for (let key = 0; key < KEYS; key++) {
     await page.keyboard.press("Shift+ArrowLeft");
     const timer = await page.evaluateHandle(() => {
@@ -71,7 +83,7 @@ async function keyToPaint(page: Page, field: Locator): Promise<string> {
     await page.keyboard.press(key % 2 ? "1" : "2");
     times.push(await time);
   }
-  return `median ${quantile(times, 0.5)}, 95th percentile ${quantile(times, 0.95)}`;
+  return `median ${quantile(times, 0.5)}, 95th percentile ${quantile(times, 0.95)}${stolen()}`;
 }
 
 test("key to paint", async ({ page, playground }) => {
@@ -99,6 +111,7 @@ test("long tasks", async ({ page, playground }) => {
     await page.goto(`./#${fragment(options)}`);
     await playground.editor.waitFor();
     await page.getByRole("progressbar").waitFor();
+    const stolen = watchSteal();
     const tasks = await page.evaluate(async () => {
       const durations: number[] = [];
       const observer = new PerformanceObserver((list) => durations.push(...list.getEntries().map((it) => it.duration)));
@@ -106,7 +119,7 @@ test("long tasks", async ({ page, playground }) => {
       await new Promise((resolve) => setTimeout(resolve, 5000));
       return durations;
     });
-    console.log(`Main-thread tasks over 50 ms in 5 s of the ${name}: ${tasks.join(", ") || "none"}`);
+    console.log(`Main-thread tasks over 50 ms in 5 s of the ${name}: ${tasks.join(", ") || "none"}${stolen()}`);
   }
 });
 

@@ -94,5 +94,5 @@ export function draw(host: Element, markup: string): void {
   patch(host, shown.get(host) ?? [], shapes);
   shown.set(host, shapes);
   // A hit test makes the browser style and lay out now, while it would only wait for the next frame.
-  queueMicrotask(() => document.elementFromPoint(0, 0));
+  setTimeout(() => document.elementFromPoint(0, 0));
 }
