@@ -94,9 +94,15 @@ impl ScheduleRun {
                 stale_reads,
                 deadlock,
                 stdout,
+                ..Outcome::default()
             }
         });
-        Outcomes { version: VERSION, summary: summary(&all), outcomes: outcomes.collect() }
+        Outcomes {
+            version: VERSION,
+            summary: summary(&all),
+            outcomes: outcomes.collect(),
+            exhaustive: false,
+        }
     }
 }
 

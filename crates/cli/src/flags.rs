@@ -62,8 +62,9 @@ mod groups {
         ("arg", "NAME=VALUE", "A scalar parameter, or a free name in the expression"),
         ("registers", "N", "Registers for each thread, which can limit occupancy"),
         ("schedule", "ORDER", "Which warp runs next [default: round-robin]"),
-        ("seed", "N", "The seed of --schedule seeded"),
+        ("seed", "N", "The seed of --schedule seeded or weak"),
         ("turns", "BLOCK:WARP,...", "Warps that take one step each, in this order, before the schedule begins"),
+        ("reorder", "N,...", "The choices of --schedule weak, as `warplens schedules` gives them"),
         ("sample", "BLOCKS", "Run at most this many blocks of each launch, or with `all` every block"),
     ] };
 

@@ -76,6 +76,9 @@ pub struct Finding {
     /// The other access of a race, the store behind a stale read, or the other barrier.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub other: Option<Place>,
+    /// What would order the two accesses of a race.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<crate::Missing>,
     /// A constant that a launch needs and the file does not define.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub undefined: Option<String>,

@@ -68,6 +68,9 @@ pub struct Report {
     pub arrays: Vec<Array>,
     /// How many steps the run took. A step is a request, a barrier or a fence of one warp.
     pub steps: u64,
+    /// Under the weak schedule: which accesses passed which, if no interleaving explains the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub execution: Option<crate::Execution>,
     pub stdout: String,
     /// Whether threads that did not run, or ran on uncomputed data, would have printed more.
     #[serde(default, skip_serializing_if = "core::ops::Not::not")]

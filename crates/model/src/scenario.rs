@@ -43,12 +43,16 @@ pub struct Scenario {
     pub args: Vec<Setting>,
     #[serde(skip_serializing_if = "is_default")]
     pub schedule: Schedule,
-    /// The seed of [`Schedule::Seeded`].
+    /// The seed of [`Schedule::Seeded`] and [`Schedule::Weak`].
     #[serde(skip_serializing_if = "is_default")]
     pub seed: u32,
     /// Warps stepped by hand: each takes one step, in this order, before the schedule begins.
     #[serde(skip_serializing_if = "is_default")]
     pub turns: Vec<Turn>,
+    /// Under [`Schedule::Weak`] with no seed, the option to take at each choice that the memory model
+    /// leaves open. Option 0, which is also taken once the list has ended, reorders nothing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub reorder: Vec<u32>,
     #[serde(skip_serializing_if = "is_default")]
     pub accesses: Accesses,
     /// Run at most this many blocks of each launch, spread over its grid.
@@ -275,6 +279,9 @@ pub enum Schedule {
     Reversed,
     /// Turns of random length go to random warps.
     Seeded,
+    /// Accesses also pass each other, as far as the card's memory model allows: at random if there
+    /// is a seed, and otherwise as `reorder` says.
+    Weak,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

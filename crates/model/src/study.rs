@@ -1,10 +1,10 @@
 //! What several runs show together: devices side by side, an edit's effect, and other schedules.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{collections::BTreeMap, string::String, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Report, Scenario, Schedule};
+use crate::{Execution, Number, Report, Scenario, Schedule};
 
 /// One scenario on several devices.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,6 +64,9 @@ pub struct Outcomes {
     pub summary: String,
     /// The distinct results, in the order in which they were met.
     pub outcomes: Vec<Outcome>,
+    /// Whether every execution that the memory model allows was tried.
+    #[serde(default)]
+    pub exhaustive: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -72,6 +75,9 @@ pub struct Outcome {
     /// The first schedule that gave it.
     pub schedule: Schedule,
     pub seed: u32,
+    /// The choices of a weak schedule.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reorder: Vec<u32>,
     /// The blocks of each launch that ran, if the launch was too large to run whole each time.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sample: Option<u32>,
@@ -82,6 +88,12 @@ pub struct Outcome {
     pub stale_reads: u64,
     pub deadlock: bool,
     pub stdout: String,
+    /// The scalars of each buffer that was to be dumped.
+    #[serde(default)]
+    pub buffers: BTreeMap<String, Vec<Number>>,
+    /// Present for a weak outcome: one that was seen only where accesses passed each other.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub execution: Option<Execution>,
 }
 
 /// One step of the arithmetic from a warp's lanes to a launch's total.
@@ -115,6 +127,7 @@ impl Outcome {
     pub fn apply(&self, scenario: &mut Scenario) {
         scenario.schedule = self.schedule;
         scenario.seed = self.seed;
+        scenario.reorder.clone_from(&self.reorder);
         scenario.sample = self.sample.or(scenario.sample);
         scenario.turns.clear();
     }

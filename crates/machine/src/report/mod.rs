@@ -101,6 +101,7 @@ pub fn report(conductor: &Conductor) -> Report {
             .filter(|it| !it.hidden)
             .map(|it| describe_array(workload, it))
             .collect(),
+        execution: None,
         steps: state.step.into(),
         stdout: state.stdout.clone(),
         stdout_partial: workload.launches.iter().zip(outcome_of_each).any(is_partial),

@@ -74,6 +74,7 @@ const FIELDS: &[(&str, Locate)] = &[
     ("schedule", field!(schedule)),
     ("seed", field!(seed)),
     ("turns", field!(turns)),
+    ("reorder", field!(reorder)),
     ("sample", field!(sample)),
     ("max-instructions", field!(budget.instructions)),
     ("max-memory", field!(budget.memory_bytes)),

@@ -158,6 +158,16 @@ impl Value for Vec<Turn> {
     }
 }
 
+impl Value for Vec<u32> {
+    fn parse(text: &str) -> Result<Self, BadItem<'_>> {
+        words(without_brackets(text)).into_iter().map(Value::parse).collect()
+    }
+
+    fn show(&self) -> String {
+        joined(self, u32::show)
+    }
+}
+
 /// A list of names.
 impl Value for Vec<String> {
     fn parse(text: &str) -> Result<Self, BadItem<'_>> {

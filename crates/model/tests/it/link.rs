@@ -143,14 +143,14 @@ prop_compose! {
         [l1_kb, sms, registers, sample] in prop::array::uniform(seldom(any::<u32>())),
         [grid, block] in prop::array::uniform(seldom([0..3u32, 0..3, 0..3])),
         args in settings(),
-        (schedule, seed) in (select(&[Schedule::RoundRobin, Schedule::Seeded]), 0..3u32),
+        (schedule, seed, reorder) in (select(&[Schedule::RoundRobin, Schedule::Seeded, Schedule::Weak]), 0..3u32, vec(0..3u32, 0..3)),
         turns in vec((any::<u32>(), 0..32u32).prop_map(|(block, warp)| Turn { block, warp }), 0..3),
         accesses in select(&[Accesses::Auto, Accesses::Written, Accesses::Compiled]),
         [instructions, memory_bytes, output_bytes] in prop::array::uniform(seldom(any::<u64>())),
     ) -> Scenario {
         let budget = Budget { instructions, memory_bytes, output_bytes };
         Scenario { program, arch, dlcm, bank_size, l1_kb, sms, registers, grid, block, args, schedule, seed,
-            turns, accesses, sample, budget }
+            turns, reorder, accesses, sample, budget }
     }
 }
 

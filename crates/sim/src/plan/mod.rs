@@ -98,6 +98,7 @@ pub fn workload(scenario: &Scenario) -> Result<(Workload, Caveats), Failure> {
         schedule: scenario.schedule,
         seed: scenario.seed,
         turns: scenario.turns.clone(),
+        reorder: scenario.reorder.clone(),
         budget: Budget {
             instructions: budget.instructions.unwrap_or(limits::DEFAULT_INSTRUCTIONS),
             memory_bytes: budget.memory_bytes.unwrap_or(limits::DEFAULT_MEMORY_BYTES),

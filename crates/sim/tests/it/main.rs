@@ -12,6 +12,8 @@ mod expressions;
 mod files;
 mod guesses;
 mod h100;
+mod hopper;
+mod hopper_cuda;
 mod host;
 mod language;
 mod libraries;

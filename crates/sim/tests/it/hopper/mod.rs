@@ -1,0 +1,1 @@
+//! Hopper's own operations, in PTX.
