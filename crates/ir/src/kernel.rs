@@ -27,10 +27,22 @@ pub struct Kernel {
     pub is_fragment: bool,
     /// From `__launch_bounds__` or `.maxntid`: a launch with more threads in a block fails.
     pub max_block_threads: Option<u32>,
+    pub cluster: ClusterRule,
     /// Features in use that older devices lack.
     pub features: Vec<Feature>,
     /// What was assumed in reading the source.
     pub notes: Vec<Diagnostic>,
+}
+
+/// What a kernel demands of the clusters that it is launched in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ClusterRule {
+    /// From `__cluster_dims__` or `.reqnctapercluster`. A launch that gives no shape has this one.
+    pub required: Option<[u32; 3]>,
+    /// From `.explicitcluster`: the kernel or its launch must give a shape.
+    pub is_explicit: bool,
+    /// From `__launch_bounds__` or `.maxclusterrank`.
+    pub most_blocks: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -17,6 +17,7 @@ mod memory;
 mod op;
 mod parameter;
 mod print;
+pub mod tensor_map;
 
 pub use addressing::*;
 pub use data::*;

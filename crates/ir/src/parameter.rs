@@ -46,6 +46,9 @@ pub enum Role {
         tensor: u32,
         axis: u8,
     },
+    /// A [tensor map](crate::tensor_map) that is passed by value, as a `__grid_constant__`. The
+    /// parameter is a pointer to its bytes, which lie in an array of their own.
+    TensorMap,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

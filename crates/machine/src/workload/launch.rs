@@ -21,6 +21,8 @@ pub struct Shape {
     pub grid: ([u32; 3], Origin),
     pub block: ([u32; 3], Origin),
     pub dynamic_shared: (u32, Origin),
+    /// The blocks of a cluster. Without it the launch has the shape that its kernel requires, if any.
+    pub cluster: Option<([u32; 3], Origin)>,
 }
 
 #[derive(Clone)]

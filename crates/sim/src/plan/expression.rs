@@ -73,6 +73,7 @@ pub fn plan(
         grid: given(scenario.grid, [1, 1, 1]),
         block: given(scenario.block, [32, 1, 1]),
         dynamic_shared: (0, Origin::Given),
+        cluster: None,
     };
     phases.into_iter().try_for_each(|kernel| operation::launch(workload, kernel, shape, &scalars))
 }

@@ -39,6 +39,7 @@ pub fn plan(workload: &mut Workload, request: &Lanes) -> Result<(), Errors> {
         grid: ([1, 1, 1], Origin::Assumed),
         block: ([32, 1, 1], Origin::Assumed),
         dynamic_shared: (0, Origin::Given),
+        cluster: None,
     };
     operation::launch(workload, kernel, shape, &[])
 }

@@ -114,7 +114,7 @@ impl Planner<'_> {
     ) -> i64 {
         let Parameter { name, role, .. } = &parameters[earlier.len()];
         match *role {
-            Role::Plain => guess.scalar(name, kind, shape, self.attempt.integers),
+            Role::Plain | Role::TensorMap => guess.scalar(name, kind, shape, self.attempt.integers),
             Role::TextureSetting { default: Some(value), .. } => value.into(),
             // Launches share their textures, so all go by the first.
             Role::TextureSetting { setting, .. } => {

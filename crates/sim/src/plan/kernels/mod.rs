@@ -144,7 +144,8 @@ impl Planner<'_> {
             inferred.and_then(|host| host.shared_bytes),
             one_each.min(room.into()) as u32,
         );
-        Shape { span: host.map_or(code.span, |host| host.span), grid, block, dynamic_shared }
+        let span = host.map_or(code.span, |host| host.span);
+        Shape { span, grid, block, dynamic_shared, cluster: None }
     }
 
     fn launch(
