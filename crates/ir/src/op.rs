@@ -71,6 +71,7 @@ pub enum Op {
     Store(Access),
     /// `(pointer, operand) -> old value`, or `(pointer, expected, new)` for `CompareAndSwap`.
     /// An access wider than the scalar updates each element of a vector, and has parts as a load does.
+    /// `red` has no result.
     Atomic { op: Atomic, scalar: Scalar, access: Access },
     /// `ldmatrix`: `(pointer to a row) -> a 32-bit part for each matrix`
     LoadMatrix { transposed: bool, site: SiteId },

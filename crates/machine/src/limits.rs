@@ -79,6 +79,6 @@ pub mod cost {
     /// With a shadow and one access.
     pub const WRITTEN_LINE_BYTES: u64 = LINE_BYTES + SHADOW_BYTES + 44;
     pub const SHARED_LINE_BYTES: u64 = 320;
-    pub const FLAG_BYTES: u64 = 128;
+    pub const FLAG_BYTES: u64 = 512;
     pub const ROW_BYTES: u64 = 128;
 }

@@ -6,7 +6,6 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 use warplens_ir::{self as ir, Edge, Exit, Instruction, Order, Value};
 use warplens_model::Op;
-use warplens_source::Span;
 
 use super::{
     Access, Address, Instr, Operand, Operation, Program, Reg, Wait,
@@ -129,9 +128,6 @@ impl Emitter<'_> {
             _ => (Op::Load, None, false),
         };
         let semantics = access.semantics;
-        if semantics.order.releases() {
-            self.operation(&ir::Op::Fence(semantics), instruction.span);
-        }
         let any = |marks: &[bool]| instruction.results.iter().any(|value| marks[value.0 as usize]);
         self.program.code.push(Instr::Access(self.program.accesses.len() as u32));
         for &pointer in pointers.iter().rev() {
@@ -164,16 +160,6 @@ impl Emitter<'_> {
                 guesses: any(&self.uses.guesses),
             });
         }
-        if semantics.order.acquires() {
-            self.operation(&ir::Op::Fence(semantics), instruction.span);
-        }
-    }
-
-    /// An operation of the machine that has no operands.
-    fn operation(&mut self, op: &ir::Op, span: Span) {
-        self.program.code.push(Instr::Effect(self.program.operations.len() as u32));
-        let (arguments, results) = Default::default();
-        self.program.operations.push(Operation { op: op.clone(), arguments, results, span });
     }
 
     fn exit(&mut self, from: usize, exit: &Exit) {

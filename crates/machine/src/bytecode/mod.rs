@@ -265,6 +265,14 @@ impl Access {
     pub fn is_volatile(&self) -> bool {
         self.volatile || self.cache == CacheOp::Volatile
     }
+
+    /// The scope of an access that PTX calls strong. It takes `volatile` as relaxed, for the system.
+    pub fn strong_scope(&self) -> Option<ir::Scope> {
+        match self.semantics.order {
+            ir::Order::Weak => self.is_volatile().then_some(ir::Scope::System),
+            _ => Some(self.semantics.scope),
+        }
+    }
 }
 
 /// A loop in which a warp may go round without getting anywhere.

@@ -8,12 +8,14 @@ mod endless_loop;
 mod names;
 mod out_of_bounds;
 mod race;
+mod race_cure;
 mod stale_read;
 mod unwritten;
 
 use alloc::{string::String, vec::Vec};
 
 use hashbrown::HashMap;
+use warplens_ir::Scope;
 use warplens_model::{Finding, Kind, Severity};
 use warplens_source::Span;
 use warplens_words::capitalised;
@@ -30,7 +32,7 @@ pub use self::{
     stale_read::stale_read,
     unwritten::{uncomputed, unfilled, uninitialised},
 };
-use crate::{limits, races::Strength, workload::Workload};
+use crate::{limits, workload::Workload};
 
 type Key = (Kind, [Span; 2]);
 
@@ -116,7 +118,8 @@ pub struct Actor {
     pub step: u32,
     pub span: Span,
     pub writes: bool,
-    pub strength: Strength,
+    /// That of a strong access.
+    pub scope: Option<Scope>,
 }
 
 impl Actor {

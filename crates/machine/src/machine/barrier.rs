@@ -111,10 +111,10 @@ impl Machine {
         let slots = launch.slots(place);
         let mut pooled = WarpOrder::default();
         for resident in &self.warps[slots.clone()] {
-            pooled.pool(&resident.order, &mut self.state.work);
+            pooled.pool(&resident.order, resident.id, &mut self.state.work);
         }
         for resident in &mut self.warps[slots.clone()] {
-            resident.order.share(&pooled);
+            resident.order.take_pooled(&pooled);
             let warp = &mut resident.warp;
             for (lanes, operation) in waiting(launch, &warp.paths) {
                 if let Some(result) = operation.results.first() {

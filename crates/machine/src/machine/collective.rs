@@ -80,7 +80,7 @@ pub fn run(
             let (mut pending, ended) = (active, !warp.paths.live());
             while pending != 0 {
                 let together = argument(0)[pending.trailing_zeros() as usize];
-                resident.order.meet(together | ended, state.step);
+                resident.order.meet(resident.id, together | ended, state.step, &mut state.work);
                 pending &= !lanes_where(|lane| argument(0)[lane] == together);
             }
             return Ok(());

@@ -9,7 +9,7 @@ use crate::{
     limits::cost,
     memory::Hierarchy,
     observation::Observation,
-    races::{Shadow, WarpOrder},
+    races::{Seat, Shadow, WarpOrder},
     request::Copies,
     warp::Warp,
     workload::{Coverage, Launch, Workload},
@@ -85,6 +85,16 @@ impl Progress {
 }
 
 impl Resident {
+    /// `block` is its own.
+    pub fn seat(&self, workload: &Workload, launch: &Launch, block: &Block) -> Seat {
+        Seat {
+            warp: self.id,
+            barrier: block.barrier,
+            cluster_blocks: launch.cluster_blocks(),
+            lockstep: !workload.gpu.device.independent_threads(),
+        }
+    }
+
     #[inline]
     pub(super) fn prepare(&mut self, launch: &Launch, bytes: &mut u64) {
         if !core::mem::replace(&mut self.prepared, true) {

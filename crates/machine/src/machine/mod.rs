@@ -6,6 +6,7 @@ mod budgets;
 mod collective;
 mod dispatch;
 mod doubt;
+mod fence;
 mod launches;
 mod meeting;
 mod mma;
@@ -17,7 +18,7 @@ mod waiting;
 
 use alloc::{boxed::Box, format, rc::Rc, string::String, vec::Vec};
 
-use warplens_ir::{Op, Scope};
+use warplens_ir::Op;
 use warplens_model::{EventKind, Kind, Space};
 use warplens_source::{Diagnostic, Span};
 
@@ -281,7 +282,7 @@ impl Machine {
         self.state.work += cost::REQUEST;
         match *op {
             Op::Barrier(_) => self.reach_barrier(workload, launch, slot, at)?,
-            Op::Fence(semantics) => self.fence(slot, semantics.scope, *span),
+            Op::Fence(semantics) => self.fence(workload, launch, slot, (semantics, *span)),
             Op::IsShared => {
                 let pointer =
                     |lane| resident.warp.value(launch.code(), operation.arguments[0], lane);
@@ -316,18 +317,6 @@ impl Machine {
             _ => self.reach_collective(workload, launch, slot, at)?,
         }
         Ok(())
-    }
-
-    fn fence(&mut self, slot: usize, scope: Scope, span: Span) {
-        let (resident, state) = (&mut self.warps[slot], &mut self.state);
-        let kind =
-            if scope == Scope::Block { EventKind::BlockFence } else { EventKind::DeviceFence };
-        state.take_step(kind, resident, span);
-        let steps = [state.step, self.blocks[resident.block].barrier];
-        resident.order.fence(&state.flags, scope, resident.id, steps, &mut state.work);
-        if scope > Scope::Block {
-            state.caches.fence(resident.warp.sm);
-        }
     }
 }
 

@@ -3,7 +3,7 @@
 
 use alloc::{format, vec::Vec};
 
-use warplens_ir::{Barrier, Op, Scope};
+use warplens_ir::{Barrier, Op};
 use warplens_model::{EventKind, Kind};
 use warplens_source::Diagnostic;
 
@@ -11,6 +11,7 @@ use super::{End, Machine};
 use crate::{
     bytecode::Operation,
     findings,
+    races::Knowledge,
     warp::{State, Warp},
     workload::{Launch, Workload},
 };
@@ -21,13 +22,14 @@ const BARRIERS: usize = 16;
 #[derive(Clone, Default)]
 pub struct NamedBarriers(Vec<Gathering>);
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct Gathering {
     arrived: u64,
     awaited: u64,
     /// A bit for each warp of the block that waits here, and the operation of the latest.
     waiting: u32,
     operation: u32,
+    shared: Knowledge,
 }
 
 /// The number and the threads of a barrier, unless it simply waits for the whole block.
@@ -56,27 +58,23 @@ impl Machine {
         }
         let (place, number) = (self.warps[slot].block, number as usize);
         self.state.take_step(EventKind::Barrier, &self.warps[slot], *span);
-        self.order_at_barrier(slot);
-        let (resident, state) = (&self.warps[slot], &mut self.state);
-        resident.order.write_flag(
-            &mut state.flags,
-            flag(place, number),
-            resident.id,
-            &mut state.work,
-        );
+        let (resident, state) = (&mut self.warps[slot], &mut self.state);
+        let seat = resident.seat(workload, launch, &self.blocks[place]);
+        let brought = resident.order.share(seat, u32::MAX, state.step, &mut state.work);
 
         let gatherings = &mut self.blocks[place].named.0;
         gatherings.resize(BARRIERS, Gathering::default());
         let gathering = &mut gatherings[number];
         (gathering.arrived, gathering.awaited) = (gathering.arrived + 32, threads);
+        gathering.shared.join(&brought, &mut state.work);
         let waits = *op == Op::Barrier(Barrier::Named { waits: true });
         if gathering.arrived >= threads {
-            let waiting = core::mem::take(gathering).waiting;
+            let Gathering { waiting, shared, .. } = core::mem::take(gathering);
             for warp in warplens_hardware::lanes(waiting) {
-                self.let_go(launch.slots(place).start + warp, number);
+                self.let_go(launch.slots(place).start + warp, &shared);
             }
             if waits {
-                self.take_in(slot, number);
+                self.warps[slot].order.learn(u32::MAX, &shared, &mut self.state.work);
             }
         } else if waits {
             gathering.waiting |= 1 << resident.warp.number;
@@ -89,22 +87,9 @@ impl Machine {
         Ok(())
     }
 
-    fn order_at_barrier(&mut self, slot: usize) {
-        let (resident, state) = (&mut self.warps[slot], &mut self.state);
-        let steps = [state.step, self.blocks[resident.block].barrier];
-        resident.order.fence(&state.flags, Scope::Block, resident.id, steps, &mut state.work);
-    }
-
-    /// Orders what the warp does next after all that the others did before they arrived.
-    fn take_in(&mut self, slot: usize, number: usize) {
+    fn let_go(&mut self, slot: usize, shared: &Knowledge) {
         let resident = &mut self.warps[slot];
-        resident.order.read_flag(&self.state.flags, flag(resident.block, number));
-        self.order_at_barrier(slot);
-    }
-
-    fn let_go(&mut self, slot: usize, number: usize) {
-        self.take_in(slot, number);
-        let resident = &mut self.warps[slot];
+        resident.order.learn(u32::MAX, shared, &mut self.state.work);
         let had_left = resident.warp.paths.active == 0;
         resident.warp.paths.release(|state| matches!(state, State::Barrier(_)));
         if had_left {
@@ -124,7 +109,7 @@ impl Machine {
         let Some((number, gathering)) = gatherings.find(|(_, it)| it.waiting != 0) else {
             return false;
         };
-        let Gathering { arrived, awaited, waiting, operation } = *gathering;
+        let Gathering { arrived, awaited, waiting, operation, .. } = *gathering;
         let span = launch.kernel.program.operations[operation as usize].span;
         let waiter = &self.warps[launch.slots(place).start + waiting.trailing_zeros() as usize];
         let message = format!(
@@ -136,9 +121,4 @@ impl Machine {
         self.end = Some(End::Stopped(message));
         true
     }
-}
-
-/// Where a barrier's arrivals publish what they know: among the block's flags, past its shared memory.
-fn flag(place: usize, number: usize) -> u64 {
-    (place as u64) << 32 | u64::from(u32::MAX - number as u32)
 }

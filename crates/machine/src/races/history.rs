@@ -6,19 +6,13 @@
 
 use alloc::{boxed::Box, vec, vec::Vec};
 
+use warplens_ir::Scope;
+
 use super::Check;
 use crate::pattern::{Cell, LineUse, Run, byte_mask};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Traits(u8);
-
-/// Among which threads an access is atomic.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Strength {
-    Weak,
-    InBlock,
-    OnDevice,
-}
 
 impl Traits {
     pub const NONE: Self = Self(0);
@@ -30,14 +24,16 @@ impl Traits {
     /// A write of the value that an unordered thread wrote too.
     pub const AGREED: Self = Self(16);
 
-    /// An atomic or ordered access whose scope is its own block.
+    /// An atomic or ordered access whose scope is its own block, or its cluster.
     pub const BLOCK_SCOPED: Self = Self(32);
+    pub const CLUSTER_SCOPED: Self = Self(64);
 
-    pub fn strength(self) -> Strength {
+    /// The threads that it is meant to meet, unless it is a plain access.
+    pub fn scope(self) -> Option<Scope> {
         match () {
-            () if self.has(Self::BLOCK_SCOPED) => Strength::InBlock,
-            () if self.has(Self::ATOMIC) => Strength::OnDevice,
-            () => Strength::Weak,
+            () if self.has(Self::BLOCK_SCOPED) => Some(Scope::Block),
+            () if self.has(Self::CLUSTER_SCOPED) => Some(Scope::Cluster),
+            () => self.has(Self::ATOMIC.or(Self::VOLATILE)).then_some(Scope::Device),
         }
     }
 

@@ -3,11 +3,24 @@
 //! Launches and barriers cut time into epochs, which decide nearly every case. Clocks are kept only
 //! where fences and flags are used.
 
+mod clock;
+mod gaps;
 mod history;
+mod knowledge;
+mod message;
 mod order;
+mod seat;
+mod trie;
+mod viewpoint;
 
-pub use history::{History, Record, Strength, Traits};
-pub use order::{Flags, Gap, Viewpoint, WarpOrder};
+pub use clock::Clock;
+pub use gaps::{Fault, Gap, Inquiry};
+pub use history::{History, Record, Traits};
+pub use knowledge::Knowledge;
+pub use message::{Flags, Message, Offers};
+pub use order::{FlagUse, Test, WarpOrder};
+pub use seat::Seat;
+pub use viewpoint::Viewpoint;
 
 use crate::pattern::{Cell, LineUse, Pattern};
 
@@ -67,7 +80,7 @@ impl Check<'_> {
     ) {
         let races = |earlier: Record, lanes| {
             earlier.step > self.horizon
-                && !self.synchronises_with(earlier, viewpoint.lockstep)
+                && !self.synchronises_with(earlier, viewpoint.seat)
                 && !viewpoint.comes_after(earlier, lanes)
         };
         let mut record = self.record;
@@ -126,15 +139,15 @@ impl Check<'_> {
     }
 
     /// Whether the two accesses are of kinds that are meant to meet.
-    fn synchronises_with(&self, earlier: Record, lockstep: bool) -> bool {
+    fn synchronises_with(&self, earlier: Record, seat: Seat) -> bool {
         let (a, b) = (earlier.traits, self.record.traits);
         let both = |kinds| a.has(kinds) && b.has(kinds);
-        if a.or(b).has(Traits::BLOCK_SCOPED) && earlier.warp / 32 != self.record.warp / 32 {
+        if a.or(b).scope().is_some_and(|scope| scope < seat.distance(earlier.warp)) {
             false
         } else if both(Traits::ATOMIC.or(Traits::VOLATILE)) && a.or(b).has(Traits::ATOMIC) {
             true
         } else if earlier.warp == self.record.warp {
-            lockstep && a.or(b).has(Traits::VOLATILE)
+            seat.lockstep && a.or(b).has(Traits::VOLATILE)
         } else {
             both(Traits::VOLATILE) && a.or(b).has(Traits::POLLS)
         }

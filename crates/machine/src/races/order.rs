@@ -1,247 +1,237 @@
-//! What is known to have happened before what.
+//! How a warp's lanes come to know of other threads' accesses: by fences, flags and barriers.
 //!
-//! A fence and then a write to a flag publish all that the warp knows. A read of the flag and then a
-//! fence take it in. A barrier pools what the warps of a block know.
+//! A fence and then a write to a flag publish all that a thread knows. A read of the flag and then a
+//! fence take it in. A release or an acquire is such a fence for its own flag alone.
 
-use alloc::{rc::Rc, vec::Vec};
+use alloc::vec::Vec;
 
-use hashbrown::HashMap;
-use warplens_ir::Scope;
+use warplens_ir::{Scope, Semantics};
 
-use super::Record;
+use super::{Clock, Knowledge, Message, Offers, Seat, clock::Scoped, trie::Join};
 
-/// Marks a key of a [`Clock`] as a whole block's.
-const BLOCK: u32 = 1 << 31;
-
-/// For some warps and blocks, the step up to which their accesses are known.
-#[derive(Clone, Default)]
-struct Clock(Option<Rc<HashMap<u32, u32>>>);
-
-impl Clock {
-    fn step(&self, key: u32) -> u32 {
-        self.0.as_ref().and_then(|steps| steps.get(&key)).copied().unwrap_or(0)
-    }
-
-    fn covers(&self, access: Record) -> bool {
-        access.step <= self.step(access.warp).max(self.step(BLOCK | (access.warp / 32)))
-    }
-
-    fn raise(&mut self, key: u32, step: u32) {
-        let known = Rc::make_mut(self.0.get_or_insert_default()).entry(key).or_insert(0);
-        *known = step.max(*known);
-    }
-
-    fn len(&self) -> usize {
-        self.0.as_ref().map_or(0, |steps| steps.len())
-    }
-
-    fn join(&mut self, other: &Self, work: &mut u64) {
-        let Some(theirs) = &other.0 else { return };
-        if self.0.as_ref().is_some_and(|ours| Rc::ptr_eq(ours, theirs)) {
-            return;
-        }
-        let mut smaller = other.clone();
-        if self.len() < other.len() {
-            core::mem::swap(self, &mut smaller);
-        }
-        *work += smaller.len() as u64;
-        for (&key, &step) in smaller.0.iter().flat_map(|steps| steps.iter()) {
-            if self.step(key) < step {
-                self.raise(key, step);
-            }
-        }
-    }
-}
-
-#[derive(Clone, Default)]
-struct Flag {
-    for_device: Clock,
-    /// The block that wrote it last, and what that one's own warps may take from it.
-    block: u32,
-    for_block: Clock,
-}
-
-/// What has been published at each address.
-#[derive(Clone, Default)]
-pub struct Flags(HashMap<u64, Flag>);
-
-impl Flags {
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
-#[derive(Clone, Default)]
-struct Knowledge {
-    known: Clock,
-    /// What was known at the latest fence, and at the latest device-wide one.
-    for_block: Clock,
-    for_device: Clock,
-    /// The last flags that were read since the latest device-wide fence.
-    read: Vec<u64>,
-}
+const REMEMBERED_MEETINGS: usize = 64;
+const REMEMBERED_TESTS: usize = 4;
 
 #[derive(Clone, Default)]
 pub struct WarpOrder {
     /// Each set of lanes that has met at a `__syncwarp`, and when it last did.
-    meetings: Vec<(u32, u32)>,
-    knowledge: Option<Rc<Knowledge>>,
-    /// The flag that it, or a warp that it has met at a barrier, tested last.
-    polled: Option<u64>,
-    /// Whether it has fenced for the device since.
-    has_fenced_since: bool,
+    pub(super) meetings: Vec<(u32, u32)>,
+    /// Disjoint sets of lanes, each with what its lanes know. It is empty in most kernels.
+    pub(super) groups: Vec<(u32, Knowledge)>,
+    /// The latest last, with those of the warps that it has met at a barrier.
+    pub tests: Vec<Test>,
+    pub last_fence: u32,
 }
 
-/// What is missing from a flag that was meant to order two accesses.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Gap {
-    WritersFence,
-    WritersScope,
-    ReadersFence,
-    BothFences,
+/// A strong read whose value decides what a thread does next.
+#[derive(Clone, Copy)]
+pub struct Test {
+    pub flag: u64,
+    pub array: u32,
+    /// The access's position in the program.
+    pub position: u32,
+    pub scope: Scope,
+    pub step: u32,
+    /// The lanes whose later accesses come after it.
+    pub lanes: u32,
+}
+
+/// A strong access by some lanes to one flag.
+#[derive(Clone, Copy)]
+pub struct FlagUse {
+    pub seat: Seat,
+    pub lanes: u32,
+    pub flag: u64,
+    pub semantics: Semantics,
+    pub step: u32,
 }
 
 impl WarpOrder {
     pub fn reset(&mut self) {
         self.meetings.clear();
-        (self.knowledge, self.polled) = (None, None);
+        self.groups.clear();
+        self.tests.clear();
+        self.last_fence = 0;
     }
 
-    fn knowledge(&mut self) -> &mut Knowledge {
-        Rc::make_mut(self.knowledge.get_or_insert_default())
+    pub fn has_published(&self) -> bool {
+        self.groups.iter().any(|(_, knowledge)| knowledge.has_published())
     }
 
-    pub fn meet(&mut self, lanes: u32, step: u32) {
-        const REMEMBERED: usize = 64;
+    /// Changes what some lanes know, and leaves the others as they are.
+    fn update(&mut self, lanes: u32, mut change: impl FnMut(&mut Knowledge, u32)) {
+        let ungrouped = self.groups.iter().fold(lanes, |left, (group, _)| left & !group);
+        if ungrouped != 0 {
+            self.groups.push((ungrouped, Knowledge::default()));
+        }
+        for at in 0..self.groups.len() {
+            let (inside, outside) = (self.groups[at].0 & lanes, self.groups[at].0 & !lanes);
+            if inside == 0 {
+                continue;
+            }
+            if outside != 0 {
+                self.groups.push((outside, self.groups[at].1.clone()));
+            }
+            self.groups[at].0 = inside;
+            change(&mut self.groups[at].1, inside);
+        }
+    }
+
+    fn groups_among(&self, lanes: u32) -> impl Iterator<Item = (u32, &Knowledge)> {
+        let parts = self.groups.iter().map(move |(group, knowledge)| (group & lanes, knowledge));
+        parts.filter(|&(part, _)| part != 0)
+    }
+
+    /// Writes what barriers have ordered into the lanes' clocks, which is needed only to publish it.
+    fn spell_out(&mut self, seat: Seat, lanes: u32, work: &mut u64) {
+        for at in 0..self.meetings.len() {
+            let (met, step) = self.meetings[at];
+            if step > seat.barrier {
+                self.update(met & lanes, |it, _| it.known.raise(seat.warp, met, step, work));
+            }
+        }
+        self.update(lanes, |it, _| it.known.raise_block(seat.warp, seat.barrier, work));
+    }
+
+    pub fn fence(
+        &mut self,
+        seat: Seat,
+        lanes: u32,
+        semantics: Semantics,
+        step: u32,
+        work: &mut u64,
+    ) {
+        let lanes = seat.companions(lanes);
+        self.last_fence = step;
+        self.spell_out(seat, lanes, work);
+        self.update(lanes, |it, _| it.fence(semantics, step, work));
+    }
+
+    /// Orders a `fence.sc` after the `earlier` ones that are morally strong with it. Races are found
+    /// without this, since another run could order those fences the other way.
+    pub fn follow_fences(
+        &mut self,
+        (seat, lanes): (Seat, u32),
+        scope: Scope,
+        step: u32,
+        earlier: &mut Offers,
+        work: &mut u64,
+    ) {
+        let mut all = self.share(seat, seat.companions(lanes), step, work).known;
+        earlier.to(seat).hand_over(scope, &mut all, work);
+        earlier.add(seat, &Scoped::up_to(scope, &all), work);
+        self.update(seat.companions(lanes), |it, _| it.known.join(&all, work));
+    }
+
+    /// `message` is that of the value which was read.
+    pub fn read(&mut self, read: FlagUse, message: Option<&Message>, work: &mut u64) {
+        let FlagUse { seat, flag, semantics: Semantics { order, scope }, .. } = read;
+        let offers = message.and_then(|it| it.offers_for(seat, scope));
+        let offer = offers.map(|offers| offers.to(seat)).unwrap_or_default();
+        let acquires = order.acquires().then_some(scope);
+        if !offer.is_empty() || acquires.is_some() && !self.groups.is_empty() {
+            self.update(seat.companions(read.lanes), |it, _| {
+                it.read(flag, offer.clone(), acquires, work);
+            });
+        }
+    }
+
+    /// Gives the message of the new value. An atomic has `inherited` from the value that it replaces.
+    pub fn write(
+        &mut self,
+        write: FlagUse,
+        inherited: Option<&Message>,
+        work: &mut u64,
+    ) -> Option<Message> {
+        let FlagUse { seat, flag, semantics: Semantics { order, scope }, step, .. } = write;
+        let lanes = seat.companions(write.lanes);
+        if order.releases() {
+            self.spell_out(seat, lanes, work);
+            self.update(lanes, |it, those| {
+                let mut own = Clock::default();
+                own.raise(seat.warp, those, step, work);
+                it.release(flag, scope, &own, work);
+            });
+        }
+        let mut published = Scoped::default();
+        for (those, knowledge) in self.groups_among(lanes) {
+            published.join(&knowledge.published(flag, seat.warp, those, work), work);
+        }
+        Message::new(seat, scope, inherited, &published, work)
+    }
+
+    pub fn test(&mut self, test: Test) {
+        self.tests.retain(|known| known.flag != test.flag || known.position != test.position);
+        let place = self.tests.partition_point(|known| known.step <= test.step);
+        self.tests.insert(place, test);
+        if self.tests.len() > REMEMBERED_TESTS {
+            self.tests.remove(0);
+        }
+    }
+
+    fn pooled(&self, warp: u32, lanes: u32, work: &mut u64) -> Knowledge {
+        let mut pooled = Knowledge::default();
+        for (those, knowledge) in self.groups_among(lanes) {
+            pooled.join(&knowledge.detached(warp, those, work), work);
+        }
+        pooled
+    }
+
+    /// All that some lanes know and have done, as they bring it to a barrier.
+    pub fn share(&mut self, seat: Seat, lanes: u32, step: u32, work: &mut u64) -> Knowledge {
+        self.spell_out(seat, lanes, work);
+        let mut shared = self.pooled(seat.warp, lanes, work);
+        shared.known.raise(seat.warp, lanes, step, work);
+        shared
+    }
+
+    /// What the earlier fences of some lanes published for a scope, as a relaxed arrival brings it.
+    pub fn share_fenced(&self, seat: Seat, lanes: u32, scope: Scope, work: &mut u64) -> Knowledge {
+        self.pooled(seat.warp, lanes, work).fenced_for(scope)
+    }
+
+    /// Takes in what others have shared.
+    pub fn learn(&mut self, lanes: u32, shared: &Knowledge, work: &mut u64) {
+        self.update(lanes, |it, _| it.join(shared, work));
+    }
+
+    /// A `__syncwarp`.
+    pub fn meet(&mut self, warp: u32, lanes: u32, step: u32, work: &mut u64) {
         self.meetings.retain(|&(met, _)| met & !lanes != 0);
-        if self.meetings.len() == REMEMBERED {
+        if self.meetings.len() == REMEMBERED_MEETINGS {
             self.meetings.remove(0);
         }
         self.meetings.push((lanes, step));
-    }
-
-    pub fn has_fenced(&self) -> bool {
-        self.knowledge.as_ref().is_some_and(|knowledge| knowledge.for_block.len() > 0)
-    }
-
-    pub fn poll(&mut self, address: u64) {
-        (self.polled, self.has_fenced_since) = (Some(address), false);
-    }
-
-    /// Why the flag that this warp tested does not order `earlier` before it. `None` if it tested none.
-    pub fn gap(&self, flags: &Flags, earlier: Record) -> Option<Gap> {
-        let flag = flags.0.get(&self.polled?);
-        Some(match flag {
-            Some(flag) if flag.for_device.covers(earlier) => Gap::ReadersFence,
-            Some(flag) if flag.for_block.covers(earlier) => Gap::WritersScope,
-            _ if self.has_fenced_since => Gap::WritersFence,
-            _ => Gap::BothFences,
-        })
-    }
-
-    pub fn read_flag(&mut self, flags: &Flags, address: u64) {
-        const REMEMBERED: usize = 256;
-        let is_new = self.knowledge.as_ref().is_none_or(|it| !it.read.contains(&address));
-        if is_new && flags.0.contains_key(&address) {
-            let read = &mut self.knowledge().read;
-            read.drain(..read.len().saturating_sub(REMEMBERED - 1));
-            read.push(address);
+        self.tests.iter_mut().filter(|it| it.lanes & lanes != 0).for_each(|it| it.lanes |= lanes);
+        if self.groups_among(lanes).next().is_some() {
+            let pooled = self.pooled(warp, lanes, work);
+            self.groups.retain_mut(|(group, _)| {
+                *group &= !lanes;
+                *group != 0
+            });
+            self.groups.push((lanes, pooled));
         }
     }
 
-    pub fn write_flag(&self, flags: &mut Flags, address: u64, warp: u32, work: &mut u64) {
-        let Some(knowledge) = &self.knowledge else { return };
-        let flag = flags.0.entry(address).or_default();
-        if core::mem::replace(&mut flag.block, warp / 32) != warp / 32 {
-            flag.for_block = Clock::default();
-        }
-        flag.for_block.join(&knowledge.for_block, work);
-        flag.for_device.join(&knowledge.for_device, work);
+    /// The step of the latest `__syncwarp` that a lane was in, or 0.
+    pub fn last_meeting(&self, lane: usize) -> u32 {
+        self.meetings.iter().rfind(|(met, _)| met >> lane & 1 != 0).map_or(0, |&(_, step)| step)
     }
 
-    /// `steps` is the fence's own, and that of its block's latest barrier.
-    pub fn fence(
-        &mut self,
-        flags: &Flags,
-        scope: Scope,
-        warp: u32,
-        steps: [u32; 2],
-        work: &mut u64,
-    ) {
-        self.has_fenced_since |= scope > Scope::Block;
-        let Knowledge { known, for_block, for_device, read } = self.knowledge();
-        for flag in read.iter().filter_map(|address| flags.0.get(address)) {
-            if flag.block == warp / 32 {
-                known.join(&flag.for_block, work);
-            }
-            if scope > Scope::Block {
-                known.join(&flag.for_device, work);
-            }
-        }
-        *work += (read.len() + known.len()) as u64;
-        *for_block = known.clone();
-        for_block.raise(warp, steps[0]);
-        for_block.raise(BLOCK | (warp / 32), steps[1]);
-        if scope > Scope::Block {
-            *for_device = for_block.clone();
-            read.clear();
+    /// Takes in what another warp knows, at a barrier of their block.
+    #[inline]
+    pub fn pool(&mut self, other: &Self, warp: u32, work: &mut u64) {
+        other.tests.iter().for_each(|&test| self.test(Test { lanes: u32::MAX, ..test }));
+        if !other.groups.is_empty() {
+            self.learn(u32::MAX, &other.pooled(warp, u32::MAX, work), work);
         }
     }
 
-    /// Takes in what another warp knows, at a barrier.
-    pub fn pool(&mut self, other: &Self, work: &mut u64) {
-        if other.polled.is_some() && (self.polled.is_none() || other.has_fenced_since) {
-            (self.polled, self.has_fenced_since) = (other.polled, other.has_fenced_since);
+    #[inline]
+    pub fn take_pooled(&mut self, pooled: &Self) {
+        if !pooled.groups.is_empty() || !pooled.tests.is_empty() {
+            self.groups.clone_from(&pooled.groups);
+            self.tests.clone_from(&pooled.tests);
         }
-        match (&self.knowledge, &other.knowledge) {
-            (_, None) => {}
-            (Some(ours), Some(theirs)) if Rc::ptr_eq(ours, theirs) => {}
-            (None, _) => self.knowledge.clone_from(&other.knowledge),
-            (_, Some(theirs)) => {
-                let ours = self.knowledge();
-                ours.known.join(&theirs.known, work);
-                ours.for_block.join(&theirs.for_block, work);
-                ours.for_device.join(&theirs.for_device, work);
-                ours.read.extend(&theirs.read);
-                ours.read.sort_unstable();
-                ours.read.dedup();
-            }
-        }
-    }
-
-    pub fn share(&mut self, pooled: &Self) {
-        self.knowledge.clone_from(&pooled.knowledge);
-        (self.polled, self.has_fenced_since) = (pooled.polled, pooled.has_fenced_since);
-    }
-}
-
-/// The past, as one warp sees it.
-#[derive(Clone, Copy)]
-pub struct Viewpoint<'a> {
-    pub warp: u32,
-    /// The step of its block's latest barrier.
-    pub barrier: u32,
-    pub order: &'a WarpOrder,
-    /// Whether a warp's lanes run in step, as they did before Volta.
-    pub lockstep: bool,
-}
-
-impl Viewpoint<'_> {
-    /// Whether an access by `lanes` of this warp comes after `earlier`.
-    pub fn comes_after(&self, earlier: Record, lanes: u32) -> bool {
-        let involved = earlier.lanes | lanes;
-        let met = |&(met, step): &(u32, u32)| involved & !met == 0 && earlier.step <= step;
-        earlier.warp / 32 == self.warp / 32 && earlier.step <= self.barrier
-            || earlier.warp == self.warp
-                && (involved.is_power_of_two() || self.order.meetings.iter().any(met))
-            || self
-                .order
-                .knowledge
-                .as_ref()
-                .is_some_and(|knowledge| knowledge.known.covers(earlier))
     }
 }

@@ -130,10 +130,8 @@ impl Machine {
             traits: Traits::NONE
                 .with(Traits::WRITE, op.writes(space))
                 .with(Traits::ATOMIC, access.semantics.order != Order::Weak || access.guesses)
-                .with(
-                    Traits::BLOCK_SCOPED,
-                    access.semantics.order != Order::Weak && access.semantics.scope == Scope::Block,
-                )
+                .with(Traits::BLOCK_SCOPED, access.strong_scope() == Some(Scope::Block))
+                .with(Traits::CLUSTER_SCOPED, access.strong_scope() == Some(Scope::Cluster))
                 .with(Traits::VOLATILE, access.is_volatile())
                 .with(Traits::POLLS, access.polls),
             is_allowed: match space {

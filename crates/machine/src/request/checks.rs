@@ -25,7 +25,7 @@ impl<'a> Request<'a> {
             step: self.state.step,
             span: self.span(),
             writes,
-            strength: self.binding.traits.strength(),
+            scope: self.binding.traits.scope(),
         }
     }
 

@@ -10,6 +10,7 @@ mod matrix;
 mod observe;
 mod on_chip;
 mod ordering;
+mod synchronising;
 
 use warplens_hardware::{BankCost, GlobalCost, local_address};
 use warplens_model::{self as model, EventKind, Op, Space};
@@ -221,7 +222,7 @@ impl Request<'_> {
             _ => self.global()?,
         }
         if self.binding.traits.has(Traits::VOLATILE.or(Traits::ATOMIC)) {
-            self.use_as_flag();
+            self.synchronise();
         }
         if self.state.observation.is_some() {
             self.observe(self.state.caches.l2_bytes_read() - l2_bytes);

@@ -1,14 +1,13 @@
 //! A request's part in finding races.
 
-use warplens_model::{Kind, Op, Space};
+use warplens_model::Kind;
 
 use super::Request;
 use crate::{
     address,
     findings::{self, Actor, Scene},
-    limits::cost,
     pattern::LineUse,
-    races::{Check, Conflict, Record, Traits, Viewpoint},
+    races::{Check, Conflict, Inquiry, Record, Traits, Viewpoint},
     tally::Tally,
 };
 
@@ -51,85 +50,45 @@ impl<'a> Request<'a> {
 
     #[inline(never)]
     fn check_closely(&mut self, line: Shadowed, used: &LineUse, changed: u32) {
-        let check = self.check(line);
+        let (check, seat) = (self.check(line), self.seat());
+        let address = self.origin.wrapping_add_signed(used.distance);
+        let first_flag = self.flag_at(address);
         let (workload, state, record) = (self.workload, &mut *self.state, check.record);
         let shadow = match line {
             Shadowed::Global(at) => &mut state.shadows[at],
             Shadowed::Shared(at) => &mut self.block.lines[at].shadow,
         };
-        let viewpoint = Viewpoint {
-            warp: record.warp,
-            barrier: self.block.barrier,
-            order: &self.resident.order,
-            lockstep: !workload.gpu.device.independent_threads(),
-        };
+        let viewpoint = Viewpoint { seat, order: &self.resident.order };
         let (tally, found, array) = (&state.tally, &mut state.findings, self.binding.array);
-        let flags = &state.flags;
-        let start = address::offset(self.origin.wrapping_add_signed(used.distance));
-        let (mut work, bytes) = (2 * self.pattern.cells(used).len() as u64, &mut state.bytes);
-        check.closely(
-            viewpoint,
-            shadow,
-            used,
-            changed,
-            bytes,
-            &mut |Conflict { earlier, cell, same_value }| {
-                work += 8;
-                let gap = || viewpoint.order.gap(flags, earlier);
-                let (earlier, actor) = (
-                    actor_of(earlier, tally),
-                    actor_of(Record { lanes: cell.lanes, ..record }, tally),
-                );
-                let scene = Scene {
-                    workload,
-                    actor,
-                    array,
-                    offset: start + i64::from(cell.offset),
-                    site: record.site,
-                };
-                let kind = if same_value { Kind::SameValueWrite } else { Kind::Race };
-                let spans = [actor.span.min(earlier.span), actor.span.max(earlier.span)];
-                if !workload.is_index_only {
-                    found.add_widest(kind, spans, actor.distance(earlier), record.step, &|| {
-                        findings::race(&scene, earlier, same_value, &gap)
-                    });
-                }
-            },
-        );
+        let (kernel, position) = (&*self.launch.kernel, self.position);
+        let mut work = 2 * self.pattern.cells(used).len() as u64;
+        let mut report = |Conflict { earlier, cell, same_value }| {
+            work += 8;
+            let (lanes, flag) = (cell.lanes, first_flag + u64::from(cell.offset));
+            if workload.is_index_only || viewpoint.has_observed(flag, earlier, lanes) {
+                return;
+            }
+            let inquiry = Inquiry { kernel, tally, viewpoint, earlier, position, lanes };
+            let gap = if same_value { None } else { inquiry.gap() };
+            let (earlier, actor) =
+                (actor_of(earlier, tally), actor_of(Record { lanes, ..record }, tally));
+            let offset = address::offset(address) + i64::from(cell.offset);
+            let scene = Scene { workload, actor, array, offset, site: record.site };
+            let kind = if same_value { Kind::SameValueWrite } else { Kind::Race };
+            // All the races past one flag have one cure, and so one finding.
+            let [a, b] = gap.as_ref().map_or([actor.span, earlier.span], |gap| gap.flag);
+            let needed = seat.distance(earlier.warp);
+            found.add_widest(
+                kind,
+                [a.min(b), a.max(b)],
+                actor.distance(earlier),
+                record.step,
+                &|| findings::race(&scene, earlier, same_value, needed, gap.as_ref()),
+            );
+        };
+        check.closely(viewpoint, shadow, used, changed, &mut state.bytes, &mut report);
         state.work += work;
         state.race_work += work;
-    }
-
-    /// A write publishes what the warp knew at its last fence, and a read is noted for its next.
-    pub(super) fn use_as_flag(&mut self) {
-        let (writes, reads) = (self.writes(), self.access.op != Op::Store);
-        if reads && self.access.polls && self.binding.space != Space::Shared {
-            self.resident
-                .order
-                .poll(self.address(self.pattern.active.trailing_zeros() as usize) & !3);
-        }
-        let publishes = writes && self.resident.order.has_fenced();
-        if !publishes && (!reads || self.state.flags.is_empty()) {
-            return;
-        }
-        for used in &self.pattern.lines {
-            for cell in self.pattern.cells(used) {
-                let address = self.address(cell.lanes.trailing_zeros() as usize) & !3;
-                // Each block has shared memory of its own. No array has an address this low.
-                let own = (self.resident.block as u64) << 32 | address & 0xffff_ffff;
-                let flag = if self.binding.space == Space::Shared { own } else { address };
-                let (order, state) = (&mut self.resident.order, &mut *self.state);
-                let known = state.flags.len();
-                state.work += cost::FLAG;
-                if reads {
-                    order.read_flag(&state.flags, flag);
-                }
-                if publishes {
-                    order.write_flag(&mut state.flags, flag, self.resident.id, &mut state.work);
-                }
-                state.bytes += cost::FLAG_BYTES * (state.flags.len() - known) as u64;
-            }
-        }
     }
 }
 
@@ -143,6 +102,6 @@ pub fn actor_of(record: Record, tally: &Tally) -> Actor {
         step,
         span: key.span,
         writes: traits.has(Traits::WRITE),
-        strength: traits.strength(),
+        scope: traits.scope(),
     }
 }

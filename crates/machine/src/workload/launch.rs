@@ -170,6 +170,10 @@ fn constant_value(kernel: &Kernel, shape: &Shape, values: &[u64], constant: Cons
 }
 
 impl Launch {
+    pub fn cluster_blocks(&self) -> u32 {
+        self.shape.cluster.map_or(1, |(extents, _)| volume(extents) as u32)
+    }
+
     /// What a formula of the address facts comes to in this launch.
     pub fn evaluate(&self, formula: &warplens_ir::Formula) -> Option<i64> {
         formula.evaluate(&|leaf| Constant::of(leaf).map_or(0, |constant| self.value_of(constant)))

@@ -194,7 +194,8 @@ impl Lowerer<'_> {
         }
         let site = self.typed_site(shape, true);
         let access = Access { semantics, ..Access::plain(shape.bytes() as u8, site) };
-        let old = self.emitter.emit(Op::Atomic { op, scalar, access }, &arguments, shape.parts());
+        let results = if returns { shape.parts() } else { &[] };
+        let old = self.emitter.emit(Op::Atomic { op, scalar, access }, &arguments, results);
         if returns { self.unpacked_output(old, shape) } else { Ok(()) }
     }
 
