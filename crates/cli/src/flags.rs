@@ -48,6 +48,8 @@ mod groups {
     pub const CUDA: Group = Group { heading: "CUDA file", flags: &[
         ("kernel", "K", "The kernel, with its template arguments [default: the file's launches]"),
         ("shared", "BYTES", "Dynamic shared memory"),
+        ("cluster", "X[,Y[,Z]]", "The blocks of a cluster"),
+        ("tensor-map", "NAME=MAP", "A tensor map, innermost axis first, as in map=in:half:1024x512:box=64x128:swizzle=128"),
         ("define", "NAME[=VALUE]", "Define a macro"),
         ("include", "DIR", "Look for headers there too"),
         ("buffer", "NAME=COUNT[+OFFSET][:TYPE]", "A pointer's allocation in elements, how far into it the pointer starts, and its type. @OTHER for COUNT points into another buffer"),
@@ -118,7 +120,7 @@ fn refine(flag: Arg) -> Arg {
 
 /// Whether an option may be given several times, each adding to the last.
 pub fn repeats(name: &str) -> bool {
-    matches!(name, "arg" | "buffer" | "define" | "dump" | "fill" | "include")
+    matches!(name, "arg" | "buffer" | "define" | "dump" | "fill" | "include" | "tensor-map")
 }
 
 /// Whether `run` has such an option.

@@ -33,6 +33,7 @@ mod setting_name;
 pub mod share;
 mod study;
 mod sweep;
+mod tensor_map;
 mod time;
 
 pub use data::{Data, DataType};
@@ -46,6 +47,7 @@ pub use scenario::*;
 pub use setting_name::SettingName;
 pub use study::*;
 pub use sweep::*;
+pub use tensor_map::TensorMap;
 pub use time::*;
 
 /// The version of the JSON report.

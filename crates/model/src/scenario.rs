@@ -4,7 +4,7 @@ use alloc::{string::String, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Data;
+use crate::{Data, TensorMap};
 
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -124,8 +124,13 @@ pub struct Cuda {
     /// Bytes of dynamic shared memory.
     #[serde(skip_serializing_if = "is_default")]
     pub shared: Option<u32>,
+    /// The blocks of a cluster.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cluster: Option<[u32; 3]>,
     #[serde(skip_serializing_if = "is_default")]
     pub buffers: Vec<Buffer>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tensor_maps: Vec<TensorMap>,
 }
 
 /// What lies behind a pointer parameter, a host buffer or a `__device__` variable.

@@ -32,6 +32,7 @@ pub enum SettingName {
     Argument(String),
     Buffer(String),
     Fill(String),
+    TensorMap(String),
     /// An option by the name that a link or a form gave, which may be unknown.
     Option(String),
 }
@@ -43,6 +44,7 @@ impl SettingName {
             Self::Argument(name) => return ("arg", Some(name)),
             Self::Buffer(name) => return ("buffer", Some(name)),
             Self::Fill(name) => return ("fill", Some(name)),
+            Self::TensorMap(name) => return ("tensor-map", Some(name)),
             Self::Option(option) => option,
             Self::Arch => "arch",
             Self::Dlcm => "dlcm",

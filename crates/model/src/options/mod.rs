@@ -14,6 +14,7 @@ mod choice;
 mod error;
 mod list;
 mod named;
+mod tensor_map;
 mod value;
 
 use alloc::{
@@ -68,6 +69,7 @@ const FIELDS: &[(&str, Locate)] = &[
     ("shared", field!(Cuda => shared)),
     ("grid", field!(grid)),
     ("block", field!(block)),
+    ("cluster", field!(Cuda => cluster)),
     ("accesses", field!(accesses)),
     ("sms", field!(sms)),
     ("registers", field!(registers)),
@@ -104,7 +106,8 @@ pub(crate) fn problem(name: &str, cause: &(impl Display + ?Sized)) -> Problem {
     problem
 }
 
-/// Sets one option. `arg`, `define`, `header`, `buffer`, `fill` and `dump` add to what is there.
+/// Sets one option. `arg`, `define`, `header`, `buffer`, `fill`, `dump` and `tensor-map` add to what
+/// is there.
 pub fn set(scenario: &mut Scenario, name: &str, value: &str) -> Result<(), Problem> {
     try_set(scenario, name, value).map_err(|cause| problem(name, &cause))
 }

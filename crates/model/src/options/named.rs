@@ -6,6 +6,7 @@ use super::{
     choice::{choice_named, name_of},
     error::{BadItem, Cause, expected},
     list::words,
+    tensor_map,
     value::Value,
 };
 use crate::{Buffer, Cuda, Data, Header, Setting, limits::MAX_NAMES};
@@ -30,7 +31,7 @@ pub fn assignments(text: &str) -> Vec<&str> {
     items.into_iter().map(|item| item.trim_matches(is_separator)).collect()
 }
 
-fn name_and_value<'a>(
+pub(super) fn name_and_value<'a>(
     text: &'a str,
     form: &'static str,
 ) -> Result<(&'a str, &'a str), BadItem<'a>> {
@@ -38,7 +39,7 @@ fn name_and_value<'a>(
     parts.filter(|(name, value)| !name.is_empty() && !value.is_empty()).ok_or(expected(form, text))
 }
 
-fn check_room(names: usize, name: &str) -> Result<(), BadItem<'_>> {
+pub(super) fn check_room(names: usize, name: &str) -> Result<(), BadItem<'_>> {
     let too_many = BadItem { cause: Cause::TooManyNames(MAX_NAMES), item: name };
     if names < MAX_NAMES { Ok(()) } else { Err(too_many) }
 }
@@ -83,6 +84,7 @@ pub(super) fn cuda_setter(name: &str) -> Option<Setter> {
         "fill" | "fills" => set_fills,
         "data" => set_data,
         "dump" => set_dumps,
+        "tensor-map" | "tensor-maps" => tensor_map::set,
         _ => return None,
     })
 }
@@ -158,6 +160,9 @@ pub(super) fn list_cuda(cuda: &Cuda, options: &mut Vec<Setting>) {
     }
     for define in &cuda.defines {
         push_pair(options, "define", &define.name, &define.value);
+    }
+    for map in &cuda.tensor_maps {
+        push_pair(options, "tensor-map", &map.name, &tensor_map::show(map));
     }
     for Buffer { name, element, within, count, offset, fill, data, dump } in &cuda.buffers {
         let mut size = within.as_ref().map_or(count.show(), |owner| format!("@{owner}"));

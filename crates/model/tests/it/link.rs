@@ -131,6 +131,8 @@ fn programs() -> impl Strategy<Value = Program> {
                     kernel,
                     shared,
                     buffers,
+                    cluster: shared.map(|blocks| [blocks, 1, 2]),
+                    tensor_maps: Vec::new(),
                 })
             }),
     ]
