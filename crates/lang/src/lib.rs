@@ -22,6 +22,8 @@ mod unit;
 
 pub use formula::{Action, Formulas, Indexing};
 pub use headers::load_headers;
-pub use host::{HostArgument, HostBuffer, HostContents, HostLaunch, HostPlan, HostPointer};
+pub use host::{
+    HostArgument, HostBuffer, HostContents, HostLaunch, HostMap, HostPlan, HostPointer,
+};
 pub use unit::{KernelName, KernelReference, Options, Unit};
 pub use warplens_syntax::{Include, foreign_language};

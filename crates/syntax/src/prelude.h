@@ -10,7 +10,6 @@
 #define __LP64__ 1
 #define __align__(n) alignas(n)
 #define __builtin_align__(n) alignas(n)
-#define __cluster_dims__(...)
 #define __maxnreg__(registers)
 #define __forceinline__ inline
 #define __forceinline inline

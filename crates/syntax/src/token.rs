@@ -104,7 +104,7 @@ symbols! {
     CONSTEXPR "constexpr" EXPLICIT "explicit" VIRTUAL "virtual" FRIEND "friend" TYPEDEF "typedef"
     NO_INLINE "__noinline__" INLINE "inline" MUTABLE "mutable"
     ALIGNAS "alignas" ATTRIBUTE "__attribute__" DECLSPEC "__declspec"
-    LAUNCH_BOUNDS "__launch_bounds__"
+    CLUSTER_DIMS "__cluster_dims__" LAUNCH_BOUNDS "__launch_bounds__"
     TEMPLATE "template" USING "using" NAMESPACE "namespace" STATIC_ASSERT "static_assert"
     // The other keywords.
     STATIC_CAST "static_cast" REINTERPRET_CAST "reinterpret_cast" CONST_CAST "const_cast"

@@ -127,6 +127,15 @@ impl Builder {
         }
     }
 
+    /// 1 if a pointer is to the block's shared memory, and else 0.
+    pub fn is_shared(&mut self, pointer: Val) -> Val {
+        let Some((object, _)) = self.target(pointer) else {
+            return self.pure(Op::IsShared, &[pointer], Width::W32);
+        };
+        let storage = self.object(object).storage;
+        Val::int(matches!(storage, Storage::Shared | Storage::DynamicShared).into())
+    }
+
     fn is_being_evaluated(&self, object: ObjectId) -> bool {
         self.state.mode == Mode::Evaluate && object.0 >= self.state.first_object
     }

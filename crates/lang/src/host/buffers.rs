@@ -111,7 +111,11 @@ impl Evaluator<'_> {
         let (Some(shape), Some(own)) = (self.layouts.shape(ty), self.allocation(id).buffer) else {
             return;
         };
-        let pointer = |kind| if let PartKind::Pointer(to) = kind { Some(to) } else { None };
+        let pointer = |kind| match kind {
+            PartKind::Pointer(to) => Some(to),
+            PartKind::TensorMap => Some(Type::VOID),
+            PartKind::Number(_) | PartKind::Texture => None,
+        };
         let slots: Vec<_> =
             shape.parts.iter().filter_map(|it| Some((it.offset, pointer(it.kind)?))).collect();
         if slots.is_empty() {

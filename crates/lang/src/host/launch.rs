@@ -1,12 +1,12 @@
 //! Records launches.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{boxed::Box, format, string::String, vec::Vec};
 
-use warplens_ir::{Num, Scalar};
+use warplens_ir::{Num, Scalar, tensor_map};
 use warplens_source::{Diagnostic, Span};
 
 use super::{
-    Evaluator, HostArgument, HostLaunch,
+    Evaluator, HostArgument, HostLaunch, HostMap,
     describe::widened,
     needs::Urgency,
     program::{KernelInstance, LaunchSite, LaunchTarget, PartKind, VariableRole},
@@ -36,10 +36,10 @@ impl Evaluator<'_> {
         match (&site.target, operands) {
             (LaunchTarget::PassedOver(reason), _) => self.note(reason.clone()),
             (LaunchTarget::Broken(error), _) => drop(self.plan.error.get_or_insert(error.clone())),
-            (LaunchTarget::Kernel(kernel), [grid, block, shared, arguments @ ..])
+            (LaunchTarget::Kernel(kernel), [grid, block, cluster, shared, arguments @ ..])
                 if condition.known().is_some() =>
             {
-                let mut launch = self.configured(site.span, kernel, [grid, block], shared);
+                let mut launch = self.configured(site.span, kernel, [grid, block, cluster], shared);
                 self.add_arguments(&mut launch, kernel, arguments);
                 self.hand_over();
                 self.plan.launches.push(launch);
@@ -55,13 +55,16 @@ impl Evaluator<'_> {
         &mut self,
         span: Span,
         kernel: &KernelInstance,
-        extents: [&Value; 2],
+        extents: [&Value; 3],
         shared: &Value,
     ) -> HostLaunch {
         if let Some(doubt) = kernel.doubt {
             self.blame(doubt, Urgency::Great);
         }
-        let [grid, block] = extents.map(|extent| {
+        let [grid, block, cluster] = extents.map(|extent| {
+            if extent.known() == Some(0) {
+                return None;
+            }
             let [x, y, z] =
                 [0, 4, 8].map(|offset| self.scalar_at(extent, offset, 4).map(|it| it as u32));
             // A guess must not become the user's error.
@@ -76,6 +79,7 @@ impl Evaluator<'_> {
             kernel: kernel.name.clone(),
             grid,
             block,
+            cluster: cluster.filter(|&shape| shape != [0; 3]),
             shared_bytes: self.required(shared).map(|bytes| bytes.min(u32::MAX.into()) as u32),
             bank_bytes,
             argument_types: kernel.parameter_names.clone(),
@@ -193,6 +197,14 @@ impl Evaluator<'_> {
             (PartKind::Number(scalar), _) => Some(number(bits, scalar)),
             (PartKind::Pointer(to), Some((id, byte_offset))) => {
                 Some(HostArgument::Buffer { buffer: self.buffer(span, id, Some(to))?, byte_offset })
+            }
+            (PartKind::TensorMap, place) => {
+                let ((id, byte_offset), mut bytes) = (place?, [0; tensor_map::BYTES]);
+                for (word, at) in bytes.as_chunks_mut().0.iter_mut().zip((0..).step_by(4)).skip(2) {
+                    *word = (self.scalar_at(object, offset + at, 4)? as u32).to_le_bytes();
+                }
+                let buffer = self.buffer(span, id, Some(Type::VOID))?;
+                Some(HostArgument::Map(Box::new(HostMap { buffer, byte_offset, bytes })))
             }
             (PartKind::Texture, Some((id, 0))) => {
                 let settings = self.allocation(id).element?;

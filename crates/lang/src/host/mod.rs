@@ -34,7 +34,9 @@ use warplens_ir::BlockId;
 use warplens_source::{Diagnostic, Span};
 use warplens_syntax::{Tree, ast::Path};
 
-pub use self::plan::{HostArgument, HostBuffer, HostContents, HostLaunch, HostPlan, HostPointer};
+pub use self::plan::{
+    HostArgument, HostBuffer, HostContents, HostLaunch, HostMap, HostPlan, HostPointer,
+};
 pub(crate) use self::value::Doubt;
 use self::{
     entries::{Entry, Launchers},

@@ -1,8 +1,8 @@
 //! What the host code would launch, as far as can be read from it.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 
-use warplens_ir::Element;
+use warplens_ir::{Element, tensor_map};
 use warplens_source::{Diagnostic, Span};
 
 use super::{contents::Contents, describe};
@@ -28,6 +28,7 @@ pub struct HostLaunch {
     pub kernel: String,
     pub grid: Option<[u32; 3]>,
     pub block: Option<[u32; 3]>,
+    pub cluster: Option<[u32; 3]>,
     pub shared_bytes: Option<u32>,
     /// The width of a bank of shared memory, if the host code has set one.
     pub bank_bytes: Option<u32>,
@@ -50,6 +51,17 @@ pub enum HostArgument {
     /// What is known of a struct that is passed by value, by names such as `.size.x`.
     /// For a texture, its settings and its `.texels`.
     Fields(Vec<(String, HostArgument)>),
+    Map(Box<HostMap>),
+}
+
+/// A tensor map that is passed by value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HostMap {
+    /// Where its tensor starts, by position in [`HostPlan::buffers`].
+    pub buffer: usize,
+    pub byte_offset: i64,
+    /// With zeros for the address.
+    pub bytes: [u8; tensor_map::BYTES],
 }
 
 #[derive(Clone, Default)]

@@ -60,8 +60,8 @@ pub(crate) enum Service {
     Random,
     /// `(value) -> the value by which the statement goes on`
     Decide(usize),
-    /// `(address of the grid, of the block, shared bytes, then for each argument its address and a
-    /// pointer to stand in for it)`
+    /// `(address of the grid, of the block, of the cluster or 0, shared bytes, then for each
+    /// argument its address and a pointer to stand in for it)`
     Launch(usize),
     /// `(bytes, or 0 for the default)`, for the kernel of this name or for all.
     SetBankWidth(Option<String>),
@@ -173,4 +173,6 @@ pub(crate) enum PartKind {
     Number(Scalar),
     Pointer(Type),
     Texture,
+    /// It starts with the address of its tensor.
+    TensorMap,
 }

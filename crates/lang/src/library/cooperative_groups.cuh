@@ -23,6 +23,10 @@ struct thread_block : thread_group {
   static dim3 group_index() { return blockIdx; }
   static dim3 group_dim() { return blockDim; }
   static dim3 dim_threads() { return blockDim; }
+  // As in CUDA, it is the wait that does it all.
+  struct arrival_token {};
+  static arrival_token barrier_arrive() { return {}; }
+  static void barrier_wait(arrival_token) { sync(); }
 };
 thread_block this_thread_block() { return thread_block(); }
 template <unsigned Threads = 1024> struct block_tile_memory { long __unused; };
@@ -39,8 +43,41 @@ struct grid_group {
   static dim3 block_index() { return thread_block::group_index(); }
   static dim3 group_dim() { return gridDim; }
   static dim3 dim_blocks() { return gridDim; }
+  static dim3 dim_clusters() { return __clusterGridDimInClusters(); }
+  static dim3 cluster_index() { return __clusterIdx(); }
+  static size_t num_clusters() { return num_blocks() / __clusterSizeInBlocks(); }
+  static size_t cluster_rank() {
+    const dim3 all = dim_clusters(), own = cluster_index();
+    return own.x + all.x * (own.y + (size_t)all.y * own.z);
+  }
 };
 grid_group this_grid() { return grid_group(); }
+
+struct cluster_group {
+  struct arrival_token {};
+  static arrival_token barrier_arrive() { __cluster_barrier_arrive(); return {}; }
+  static void barrier_wait() { __cluster_barrier_wait(); }
+  static void barrier_wait(arrival_token) { __cluster_barrier_wait(); }
+  static void sync() { __cluster_barrier_arrive(), __cluster_barrier_wait(); }
+  static unsigned query_shared_rank(const void* p) { return __cluster_query_shared_rank(p); }
+  template <class T> static T* map_shared_rank(T* p, int rank) { return (T*)__cluster_map_shared_rank(p, rank); }
+  static dim3 block_index() { return __clusterRelativeBlockIdx(); }
+  static unsigned block_rank() { return __clusterRelativeBlockRank(); }
+  static dim3 dim_blocks() { return __clusterDim(); }
+  static unsigned num_blocks() { return __clusterSizeInBlocks(); }
+  static dim3 thread_index() {
+    const dim3 block = block_index();
+    return dim3(block.x * blockDim.x + threadIdx.x, block.y * blockDim.y + threadIdx.y, block.z * blockDim.z + threadIdx.z);
+  }
+  static unsigned thread_rank() { return block_rank() * __block_size() + __block_rank(); }
+  static dim3 dim_threads() {
+    const dim3 blocks = dim_blocks();
+    return dim3(blocks.x * blockDim.x, blocks.y * blockDim.y, blocks.z * blockDim.z);
+  }
+  static unsigned num_threads() { return num_blocks() * __block_size(); }
+  static unsigned size() { return num_threads(); }
+};
+cluster_group this_cluster() { __builtin_since(90); return cluster_group(); }
 
 struct __warp_group : thread_group {
   unsigned __place, __siblings;

@@ -13,8 +13,4 @@ size_t __cvta_generic_to_shared(const volatile void* p) { return (unsigned)(size
 size_t __cvta_generic_to_global(const volatile void* p) { return (size_t)p; }
 void* __cvta_shared_to_generic(size_t offset) { return __builtin_shared_pointer((unsigned)offset); }
 void* __cvta_global_to_generic(size_t address) { return (void*)address; }
-unsigned __isShared(const volatile void* p) {
-  unsigned shared;
-  asm("isspacep.shared %0, %1;" : "=r"(shared) : "l"(p));
-  return shared;
-}
+unsigned __isShared(const volatile void* p) { return __builtin_is_shared(p); }

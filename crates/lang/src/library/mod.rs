@@ -68,11 +68,23 @@ pub(crate) const HEADERS: &[BuiltIn] = &[
     header!("texture_arrays"),
     header!("random"),
     header!("atomics"),
+    header!("ordered"),
+    header!("nv_atomics"),
+    header!("scopes"),
     header!("atomic_ref"),
+    header!("atomic_functions"),
+    header!("semaphores"),
+    header!("mbarrier"),
+    header!("barrier"),
     header!("synchronisation"),
     header!("warp"),
+    header!("cluster"),
     header!("cooperative_groups"),
     header!("pipeline"),
+    header!("memcpy_async"),
+    header!("tensor_map"),
+    header!("ptx"),
+    header!("bulk_copies"),
     header!("wmma"),
     header!("cub_warp"),
     header!("cub_block"),
@@ -83,7 +95,7 @@ pub(crate) const HEADERS: &[BuiltIn] = &[
 /// Whether a name is one of CUDA's, or of a library that comes with it, that is not built in.
 pub(crate) fn is_left_out(name: &str) -> bool {
     const PREFIXES: &str = "at:: c10:: torch:: cub:: thrust:: cute:: cutlass:: cuda:: cg:: cooperative_groups:: \
-        tex1D tex2D tex3D texCubemap surfCubemap curand __nv_fp __mbarrier_ cudaMalloc cudaDeviceSynchronize";
+        tex1D tex2D tex3D texCubemap surfCubemap curand __nv_fp __mbarrier_ __nv_atomic_ cudaMalloc cudaDeviceSynchronize";
     matches!(name, "malloc" | "free")
         || PREFIXES.split(' ').any(|prefix| name.trim_start_matches(':').starts_with(prefix))
 }

@@ -1,4 +1,4 @@
-/* __pipeline_* make_pipeline aligned_size_t memcpy_async arrive_and_wait arrive */
+/* __pipeline_memcpy_async __pipeline_commit __pipeline_wait_prior */
 template <class Piece> void __copy_at_once(void* to, const void* from, size_t size, size_t zeros) {
 #pragma unroll
   for (size_t at = 0; at < size / sizeof(Piece); at++) {
@@ -27,51 +27,3 @@ void __pipeline_memcpy_async(void* to, const void* from, size_t size, size_t zer
 }
 void __pipeline_commit() { __builtin_commit_copies(); }
 void __pipeline_wait_prior(size_t in_flight) { __builtin_wait_copies((unsigned)in_flight); }
-
-namespace cuda {
-template <size_t Alignment> struct aligned_size_t {
-  size_t value;
-  aligned_size_t(size_t bytes) : value(bytes) {}
-  operator size_t() const { return value; }
-};
-template <thread_scope Scope> struct pipeline {
-  static_assert(Scope == thread_scope_thread, "a `cuda::pipeline` that threads share is not supported");
-  unsigned __stages;
-  void producer_acquire() {}
-  void producer_commit() { __pipeline_commit(); __stages++; }
-  void consumer_wait() { __pipeline_wait_prior(__stages - 1); }
-  void consumer_release() { __stages--; }
-};
-using __own_pipeline = pipeline<thread_scope_thread>;
-__own_pipeline make_pipeline() { return {0}; }
-template <int InFlight> void pipeline_consumer_wait_prior(__own_pipeline&) { __pipeline_wait_prior(InFlight); }
-
-// Only for the whole block, which makes it a wait for the copies and then __syncthreads.
-template <thread_scope Scope> struct barrier {
-  static_assert(Scope == thread_scope_block, "a `cuda::barrier` beyond one block is not supported");
-  long __state;
-  void arrive_and_wait() { __pipeline_commit(); __pipeline_wait_prior(0); __builtin_barrier(); }
-  using arrival_token = long;
-  long arrive() { return 0; }
-  void wait(long) {
-    __builtin_note("`wait` is simulated as `__syncthreads()`, so races of what lies between `arrive` and `wait` are not found");
-    arrive_and_wait();
-  }
-};
-template <thread_scope Scope> void init(barrier<Scope>*, long threads) {
-  __builtin_since(70);
-  if (threads != blockDim.x * blockDim.y * blockDim.z) __builtin_trap("a `cuda::barrier` for a part of the block is not supported");
-}
-
-template <size_t Alignment, class Waiter> void memcpy_async(void* to, const void* from, aligned_size_t<Alignment> size, Waiter&) {
-  static_assert(Alignment >= 4, "`cuda::memcpy_async` of less than 4-byte alignment is not supported");
-  constexpr size_t piece = Alignment < 16 ? Alignment : 16;
-  for (size_t at = 0; at < size.value; at += piece) __pipeline_memcpy_async((char*)to + at, (const char*)from + at, piece);
-}
-template <class T, class Waiter> void memcpy_async(T* to, const T* from, size_t size, Waiter& waiter) {
-  memcpy_async(to, from, aligned_size_t<alignof(T)>(size), waiter);
-}
-template <class Group, class Size, class Waiter> void memcpy_async(Group, void*, const void*, Size, Waiter&) {
-  __builtin_refuse("`cuda::memcpy_async` by a group is not supported: how it shares out the bytes is CUDA's choice");
-}
-}

@@ -34,6 +34,15 @@ pub(super) struct Leaves {
     pub with_paths: bool,
     /// Takes every member of a union, not only the first.
     pub overlapping: bool,
+    /// Takes a tensor map as one leaf.
+    pub keeps_maps_whole: bool,
+}
+
+impl Leaves {
+    /// What an argument of a launch is passed as.
+    pub fn of_argument() -> Self {
+        Self { with_paths: true, keeps_maps_whole: true, ..Self::default() }
+    }
 }
 
 /// One access of those that move an object.
@@ -271,7 +280,8 @@ impl Lowering<'_> {
         if it.found.len() > limits::STRUCT_SCALARS {
             return Ok(());
         }
-        if let Some(scalar) = self.types.scalar(ty) {
+        let is_map = it.keeps_maps_whole && self.is_tensor_map(ty);
+        if let Some(scalar) = self.types.scalar(ty).or(is_map.then_some(Scalar::Pointer)) {
             let ty = if matches!(self.types.kind(ty), Kind::Bits(_)) {
                 Type::number(scalar)
             } else {
@@ -313,6 +323,9 @@ impl Lowering<'_> {
 
     /// How the simulator sees a type. A huge struct counts as an array of its first scalar.
     pub(super) fn element(&mut self, ty: Type, span: Span) -> Result<Element> {
+        if self.is_tensor_map(ty) {
+            return Ok(warplens_ir::tensor_map::element());
+        }
         let Layout { size, align } = self.resolver().layout(ty, span)?;
         let mut leaves = Leaves::default();
         self.gather(ty, 0, "", &mut leaves, span)?;

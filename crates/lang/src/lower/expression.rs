@@ -141,6 +141,9 @@ impl<'a> Lowering<'a> {
             ExprKind::New(ty, count, initializer) if self.host.is_active => {
                 self.new_expression(ty, count.as_deref(), initializer.as_deref(), span)?
             }
+            ExprKind::NewAt(address, ty, initializer) => {
+                self.new_at(address, ty, initializer.as_deref(), span)?
+            }
             ExprKind::Delete(pointer) if self.host.is_active => self.delete_expression(pointer)?,
             ExprKind::Launch(_) => return Err(unsupported(span, "a launch from device code")),
             ExprKind::New(..) => return Err(unsupported(span, "`new` in device code")),

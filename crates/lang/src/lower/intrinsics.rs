@@ -214,6 +214,12 @@ impl<'a> Lowering<'a> {
                 let val = self.b.pure(Op::SharedPointer, &offset, Width::W64);
                 Operand::value(self.types.pointer(Type::VOID), val, span)
             }
+            ("is_shared", _, &[pointer]) => {
+                let pointer = self.address(pointer)?;
+                // The host has no shared memory.
+                let val = if self.host.is_active { Val::int(0) } else { self.b.is_shared(pointer) };
+                Operand::value(Type::BOOL, val, span)
+            }
             ("copy_async", _, &[to, from, bytes, read, cache]) => {
                 let bytes = match bytes.val.constant() {
                     Some(bytes @ (4 | 8 | 16)) => bytes as u8,

@@ -2,7 +2,9 @@
 
 use alloc::{format, string::String, vec, vec::Vec};
 
-use warplens_ir::{CacheOp, Kernel, Parameter, ParameterKind, Role, Storage, Variable};
+use warplens_ir::{
+    CacheOp, ClusterRule, Kernel, Parameter, ParameterKind, Role, Storage, Variable,
+};
 use warplens_source::{Diagnostic, FileId, Span};
 use warplens_syntax::ast::{Expr, FunctionKind, Path, TemplateArgument, TemplateParameter};
 
@@ -101,10 +103,19 @@ impl<'a> Lowering<'a> {
         self.receive(callable.signature, &choice.parameters, &values)?;
         self.frame.result = Some(Type::VOID);
         self.body(callable, callable.span)?;
-        let max_block_threads = [(callable, scope), (declared, choice.scope)]
-            .into_iter()
-            .find_map(|(it, scope)| Some((it.syntax()?.specifiers.launch_bounds.as_ref()?, scope)))
-            .and_then(|(bound, scope)| self.launch_bound(bound, scope));
+        let declarations = [(callable, scope), (declared, choice.scope)];
+        let specifiers = declarations.map(|(it, scope)| Some((&it.syntax()?.specifiers, scope)));
+        let mut specifiers = specifiers.into_iter().flatten();
+        let bounded = specifiers.clone().find(|(it, _)| !it.launch_bounds.is_empty());
+        let [max_block_threads, most_blocks] = [0, 2].map(|at| {
+            bounded.and_then(|(it, scope)| self.launch_bound(it.launch_bounds.get(at)?, scope))
+        });
+        let mut cluster = ClusterRule { most_blocks, ..ClusterRule::default() };
+        if let Some((extents, scope)) =
+            specifiers.find_map(|(it, scope)| Some((it.cluster_dims.as_ref()?, scope)))
+        {
+            (cluster.required, cluster.is_explicit) = (self.cluster(extents, scope)?, true);
+        }
         let name = spelling(request.name);
         let is_template = !declared.template.is_empty();
         let name = if is_template {
@@ -113,7 +124,7 @@ impl<'a> Lowering<'a> {
             name
         };
         let is_fragment = self.interface.pasted.is_some();
-        Ok(Kernel { max_block_threads, is_fragment, ..self.finish(name, callable.span)? })
+        Ok(Kernel { max_block_threads, cluster, is_fragment, ..self.finish(name, callable.span)? })
     }
 
     /// A bound that cannot be worked out, as when its header is missing, does not stop the run.
@@ -122,6 +133,23 @@ impl<'a> Lowering<'a> {
         let threads = self.within(scope, |this| this.resolver().constant_integer(bound));
         let is_known = core::mem::replace(&mut self.remarks.undefined, undefined).is_empty();
         u32::try_from(threads.ok()?).ok().filter(|&threads| is_known && threads > 0)
+    }
+
+    fn cluster(&mut self, extents: &'a [Expr], scope: ScopeId) -> Result<Option<[u32; 3]>> {
+        let mut shape = [1; 3];
+        for (axis, extent) in extents.iter().enumerate() {
+            let blocks = self.within(scope, |this| this.resolver().constant_integer(extent))?;
+            match (shape.get_mut(axis), u32::try_from(blocks)) {
+                (Some(slot), Ok(blocks @ 1..)) => *slot = blocks,
+                _ => {
+                    return fail(
+                        extent.span,
+                        "a cluster has up to three extents, each of 1 or more",
+                    );
+                }
+            }
+        }
+        Ok((!extents.is_empty()).then_some(shape))
     }
 
     fn choose_kernel(&mut self, request: &Request<'a>) -> Result<Choice> {
@@ -271,13 +299,21 @@ impl<'a> Lowering<'a> {
         if self.types.scalar(ty).is_some() {
             return self.new_parameter(name, ty, argument, span);
         }
+        if self.is_tensor_map(ty) {
+            return Ok(Operand::place(ty, self.map_parameter(name, argument, span), span));
+        }
         let object = Val::Address(self.new_object(name, ty, Storage::Local, span)?, 0);
         let first = self.interface.parameters.len();
-        for leaf in self.all_leaves(ty, Leaves { with_paths: true, ..Leaves::default() }, span)? {
-            let value =
-                self.new_parameter(&format!("{name}{}", leaf.path), leaf.ty, argument, span)?;
+        for leaf in self.all_leaves(ty, Leaves::of_argument(), span)? {
+            let name = format!("{name}{}", leaf.path);
             let place = Operand::place(leaf.ty, self.b.offset(object, leaf.offset.into()), span);
-            self.write(place, value, CacheOp::Default)?;
+            if self.is_tensor_map(leaf.ty) {
+                let address = self.map_parameter(&name, argument, span);
+                self.interface.member_maps.push((place.val, address));
+            } else {
+                let value = self.new_parameter(&name, leaf.ty, argument, span)?;
+                self.write(place, value, CacheOp::Default)?;
+            }
         }
         self.describe_tensor(name, ty, first);
         Ok(Operand::place(ty, object, span))

@@ -105,6 +105,10 @@ impl<'a> Names<'a> {
                 self.all(&[count.as_deref()]);
                 self.initializer(initializer.as_deref());
             }
+            ExprKind::NewAt(address, _, initializer) => {
+                self.expression(address);
+                self.initializer(initializer.as_deref());
+            }
             ExprKind::Statements(block) => self.block(block),
             _ => {}
         }

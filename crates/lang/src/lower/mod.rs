@@ -43,6 +43,7 @@ mod snapshots;
 mod statement;
 mod statics;
 mod tensor;
+mod tensor_maps;
 mod texture;
 mod unknown;
 mod variable;
@@ -100,6 +101,8 @@ struct KernelInterface {
     parameters: Vec<warplens_ir::Parameter>,
     /// The value of each parameter that is a texture object or a setting of one, and its position.
     textures: Vec<(Val, usize)>,
+    /// Each tensor map in a struct that is passed by value: its place in the copy, and its address.
+    member_maps: Vec<(Val, Val)>,
     /// In statements that were pasted without a kernel, the scope of their undeclared names.
     pasted: Option<ScopeId>,
     /// An undeclared array that is first met inside a subscript holds integers.

@@ -117,7 +117,8 @@ impl<'a> Lowering<'a> {
             }
             UnaryOp::Dereference => self.dereference(operand, span),
             UnaryOp::AddressOf if operand.is_in_memory() => {
-                Ok(Operand::value(self.types.pointer(operand.ty), operand.val, span))
+                let address = self.true_address(operand);
+                Ok(Operand::value(self.types.pointer(operand.ty), address, span))
             }
             UnaryOp::AddressOf => fail(operand.span, "this value has no address"),
             UnaryOp::Not => {

@@ -38,6 +38,7 @@ pub(super) fn only_reads(expr: &Expr) -> bool {
         | ExprKind::Fold { .. }
         | ExprKind::Lambda(_)
         | ExprKind::New(..)
+        | ExprKind::NewAt(..)
         | ExprKind::Delete(_)
         | ExprKind::Statements(_) => false,
         _ => true,

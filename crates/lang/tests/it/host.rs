@@ -34,6 +34,7 @@ fn describe(plan: &HostPlan, argument: &HostArgument) -> String {
             let offset = if *byte_offset == 0 { String::new() } else { format!("+{byte_offset}") };
             format!("{}{bytes}{offset}", buffer.name)
         }
+        HostArgument::Map(map) => format!("a map of {}", plan.buffers[map.buffer].name),
         HostArgument::Fields(all) => {
             all.iter().map(|(name, value)| format!("{name}={}", describe(plan, value))).collect()
         }

@@ -3,6 +3,7 @@ mod host;
 mod library;
 mod limits;
 mod lowering;
+mod ordering;
 mod pasted;
 
 use warplens_ir::Kernel;

@@ -7,7 +7,7 @@ pub fn at_position<'a>(name: &str, parameters: &'a [Parameter]) -> Option<&'a Pa
     let (position, member) = name.split_at(name.find('.').unwrap_or(name.len()));
     let position: u32 = position.parse().ok()?;
     let is_meant = |it: &&Parameter| match member {
-        "" => it.role == Role::Plain,
+        "" => matches!(it.role, Role::Plain | Role::TensorMap),
         _ => it.name.ends_with(member),
     };
     let mut there = parameters.iter().filter(|it| it.argument == position).filter(is_meant);

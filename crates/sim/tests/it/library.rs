@@ -158,7 +158,7 @@ fn a_barrier_of_the_block_waits_for_the_copies_tied_to_it() {
     let run = |threads| kernel(source, 1, threads).buffer("in", 4, "i").buffer("out", 4, "").run();
     assert_eq!(values(&run(4), "out"), [3.0, 2.0, 1.0, 0.0]);
     assert_eq!(verdicts(&run(4)), []);
-    assert!(found(&run(2), Kind::AssertionFailed).unwrap().message.contains("part of the block"));
+    assert!(!run(2).complete);
 }
 
 #[test]

@@ -101,8 +101,11 @@ pub struct Specifiers {
     pub is_packed: bool,
     /// A member that is `private` or `protected`.
     pub is_private: bool,
-    /// The first argument of `__launch_bounds__`: the most threads in a block.
-    pub launch_bounds: Option<Box<Expr>>,
+    /// The arguments of `__launch_bounds__`: the most threads in a block, the least blocks on an SM
+    /// and the most in a cluster.
+    pub launch_bounds: Vec<Expr>,
+    /// The arguments of `__cluster_dims__`. With none, the launch must give them.
+    pub cluster_dims: Option<Vec<Expr>>,
     /// From `__align__`, `alignas` and `__attribute__((aligned))`; the largest holds.
     pub alignments: Vec<Expr>,
 }

@@ -74,6 +74,8 @@ pub enum ExprKind {
     Statements(Box<Block>),
     /// `new T` or `new T[count]`, with its initialiser. In `new T[count][4]` the type is `T[4]`.
     New(Box<Type>, Option<Box<Expr>>, Option<Box<super::Initializer>>),
+    /// `new (address) T`, with its initialiser.
+    NewAt(Box<Expr>, Box<Type>, Option<Box<super::Initializer>>),
     /// `delete pointer` or `delete[] pointer`
     Delete(Box<Expr>),
     /// Well-formed, but only its name is kept: `throw`, `typeid` and the like.

@@ -279,7 +279,8 @@ impl Parser<'_> {
         let mut specifiers = head.specifiers.clone();
         specifiers.alignments.append(&mut attributes.alignments);
         specifiers.is_packed |= attributes.is_packed;
-        specifiers.launch_bounds = specifiers.launch_bounds.or(attributes.launch_bounds);
+        specifiers.launch_bounds.append(&mut attributes.launch_bounds);
+        specifiers.cluster_dims = specifiers.cluster_dims.or(attributes.cluster_dims);
         let name = match name {
             Some(name) => name,
             None if self.at(S::COLON) => single(self.name(S::EMPTY), ty.span),

@@ -222,9 +222,12 @@ impl Parser<'_> {
     }
 
     fn allocation(&mut self) -> Result<ExprKind> {
-        if self.at(S::OPEN_PAREN) {
-            self.skip();
-        }
+        let mut placement = if self.at(S::OPEN_PAREN) { self.arguments()? } else { Vec::new() };
+        let is_address = |it: &Expr| match &it.kind {
+            ExprKind::Name(path) => &*path.last().name != "nothrow",
+            _ => true,
+        };
+        let address = placement.pop().filter(|it| placement.is_empty() && is_address(it));
         let base = self.base_type()?;
         let element = self.pointers(base)?;
         let count =
@@ -244,7 +247,11 @@ impl Parser<'_> {
         } else {
             None
         };
-        Ok(ExprKind::New(Box::new(ty), count, initializer.map(Box::new)))
+        let (ty, initializer) = (Box::new(ty), initializer.map(Box::new));
+        Ok(match address {
+            Some(address) if count.is_none() => ExprKind::NewAt(Box::new(address), ty, initializer),
+            _ => ExprKind::New(ty, count, initializer),
+        })
     }
 
     fn member(&mut self, mut object: Box<Expr>, arrow: bool) -> Result<ExprKind> {

@@ -24,7 +24,8 @@ pub(super) struct Head {
 pub(super) struct Attributes {
     pub alignments: Vec<Expr>,
     pub is_packed: bool,
-    pub launch_bounds: Option<Box<Expr>>,
+    pub launch_bounds: Vec<Expr>,
+    pub cluster_dims: Option<Vec<Expr>>,
 }
 
 /// How often each keyword from `void` to `unsigned` was seen.
@@ -127,6 +128,7 @@ impl Parser<'_> {
         head.specifiers.alignments = attributes.alignments;
         head.specifiers.is_packed = attributes.is_packed;
         head.specifiers.launch_bounds = attributes.launch_bounds;
+        head.specifiers.cluster_dims = attributes.cluster_dims;
         head.ty = kind.map(|kind| Type { span, kind, qualifiers });
         Ok(head)
     }
@@ -208,11 +210,12 @@ impl Parser<'_> {
                 S::LAUNCH_BOUNDS => {
                     self.advance();
                     self.expect(S::OPEN_PAREN)?;
-                    found.launch_bounds = self
-                        .list(S::CLOSE_PAREN, Self::assignment)?
-                        .into_iter()
-                        .next()
-                        .map(Box::new);
+                    found.launch_bounds = self.list(S::CLOSE_PAREN, Self::assignment)?;
+                }
+                S::CLUSTER_DIMS => {
+                    self.advance();
+                    self.expect(S::OPEN_PAREN)?;
+                    found.cluster_dims = Some(self.list(S::CLOSE_PAREN, Self::assignment)?);
                 }
                 S::ALIGNAS => {
                     self.advance();

@@ -22,4 +22,10 @@ pub(crate) const HEADERS: &[BuiltIn] = &[
                 cudaMallocArray cudaMalloc3DArray",
         text: include_str!("textures.cuh"),
     },
+    BuiltIn {
+        names: "cudaLaunchKernelEx* cudaLaunchConfig_t cudaLaunchAttribute*",
+        text: include_str!("clusters.cuh"),
+    },
+    // A program that asks for the function by name has the name only in a string.
+    BuiltIn { names: "CUtensorMap* cuTensorMap*", text: include_str!("tensor_maps.cuh") },
 ];

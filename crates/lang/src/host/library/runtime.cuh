@@ -101,11 +101,11 @@ void __copy_2d(void* to, size_t pitch, const void* from, size_t step, size_t wid
 __TRANSFERS() __TRANSFERS(Async)
 
 template <class K> cudaError_t cudaLaunchKernel(K kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0, ...) {
-  __builtin_launch(kernel, grid, block, shared, arguments);
+  __builtin_launch(kernel, grid, block, shared, dim3(0, 0, 0), arguments);
   return cudaSuccess;
 }
 template <class K> cudaError_t cudaLaunchCooperativeKernel(K kernel, dim3 grid, dim3 block, void** arguments, size_t shared = 0, ...) {
-  __builtin_launch(kernel, grid, block, shared, arguments);
+  __builtin_launch(kernel, grid, block, shared, dim3(0, 0, 0), arguments);
   return cudaSuccess;
 }
 

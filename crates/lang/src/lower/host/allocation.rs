@@ -30,12 +30,34 @@ impl<'a> Lowering<'a> {
         }
         let bytes = self.resolver().size_of(ty, span)?;
         let pointer = self.allocate(ty, Val::long(bytes.into()), span);
-        let place = Operand::place(ty, pointer.val, span);
+        self.begin_object(Operand::place(ty, pointer.val, span), initializer)
+    }
+
+    /// Placement `new`, which allocates nothing and so serves device code too.
+    pub(in crate::lower) fn new_at(
+        &mut self,
+        address: &'a Expr,
+        ty: &'a ast::Type,
+        initializer: Option<&'a Initializer>,
+        span: Span,
+    ) -> Result<Operand> {
+        let (ty, address) = (self.resolver().resolve(ty)?, self.expression(address)?);
+        let untyped = self.types.pointer(Type::VOID);
+        let address = self.convert(address, untyped)?;
+        self.begin_object(Operand::place(ty, address.val, span), initializer)
+    }
+
+    /// Gives the object's address.
+    fn begin_object(
+        &mut self,
+        place: Operand,
+        initializer: Option<&'a Initializer>,
+    ) -> Result<Operand> {
         match initializer {
             Some(initializer) => self.apply_initializer(place, initializer)?,
             None => self.initialize_default(place, false)?,
         }
-        Ok(pointer)
+        Ok(Operand::value(self.types.pointer(place.ty), place.val, place.span))
     }
 
     pub(super) fn new_array(

@@ -62,9 +62,13 @@ impl Lowering<'_> {
                 self.end_program();
                 void
             }
-            ("launch", _, &[kernel, grid, block, shared, list]) => {
-                self.launch_from_list(kernel, [grid, block, shared], list, span).map(|()| void)?
+            ("launch", _, &[kernel, grid, block, shared, cluster, list]) => {
+                let configuration = [grid, block, shared, cluster];
+                self.launch_from_list(kernel, configuration, list, span).map(|()| void)?
             }
+            ("launch_with", _, &[kernel, grid, block, shared, cluster, ref given @ ..]) => self
+                .launch_with(kernel, [grid, block, shared, cluster], given, span)
+                .map(|()| void)?,
             ("bank_width", _, [bytes, kernel @ ..]) => {
                 let named = kernel.first().and_then(|it| self.symbols.designated(it.val));
                 let name = named.map(|it| self.symbols.callable(it.latest).name.into());

@@ -28,8 +28,8 @@ use crate::{
 /// A launch with its operands evaluated, for whichever kernel it turns out to be.
 struct Launch {
     span: Span,
-    /// The addresses of the grid and the block, and the bytes of shared memory.
-    configuration: [Val; 3],
+    /// The addresses of the grid, the block and the cluster, and the bytes of shared memory.
+    configuration: [Val; 4],
     arguments: Vec<Operand>,
     /// For each argument, a pointer to use if its own value is not known.
     stand_ins: Vec<Val>,
@@ -94,7 +94,7 @@ impl<'a> Lowering<'a> {
         let Ok(configuration) = configuration.try_into() else {
             return fail(span, "a launch needs a grid and a block");
         };
-        let mut launch = self.configured(configuration, span)?;
+        let mut launch = self.configured(configuration, None, span)?;
         match named {
             Some((path, Some(Entity::Functions(latest))))
                 if let Some(kernel) = self.first_kernel(latest) =>
@@ -132,15 +132,28 @@ impl<'a> Lowering<'a> {
         Ok(Operand::void(span))
     }
 
+    /// `cudaLaunchKernelEx`, which takes the arguments themselves.
+    pub(super) fn launch_with(
+        &mut self,
+        kernel: Operand,
+        [grid, block, shared, cluster]: [Operand; 4],
+        arguments: &[Operand],
+        span: Span,
+    ) -> Result<()> {
+        let launch = self.configured([grid, block, shared], Some(cluster), span)?;
+        let launch = Launch { arguments: arguments.into(), ..launch };
+        self.each_kernel(kernel, &|this, overloads, id| this.launch_best(overloads, id, &launch))
+    }
+
     /// `cudaLaunchKernel`, whose `list` points at each argument.
     pub(super) fn launch_from_list(
         &mut self,
         kernel: Operand,
-        configuration: [Operand; 3],
+        [grid, block, shared, cluster]: [Operand; 4],
         list: Operand,
         span: Span,
     ) -> Result<()> {
-        let launch = self.configured(configuration, span)?;
+        let launch = self.configured([grid, block, shared], Some(cluster), span)?;
         self.each_kernel(kernel, &|this, overloads, id| {
             let (choice, mut arguments) = (this.instance_as_stated(id, overloads)?, Vec::new());
             for (at, &(_, ty)) in (0..).zip(&choice.parameters) {
@@ -159,13 +172,19 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    fn configured(&mut self, [grid, block, shared]: [Operand; 3], span: Span) -> Result<Launch> {
+    fn configured(
+        &mut self,
+        [grid, block, shared]: [Operand; 3],
+        cluster: Option<Operand>,
+        span: Span,
+    ) -> Result<Launch> {
         let Some(dim3) = self.resolver().built_in_type("dim3", span)? else {
             return fail(span, "`dim3` is not a type");
         };
         let configuration = [
             self.convert(grid, dim3)?.val,
             self.convert(block, dim3)?.val,
+            cluster.map_or(Val::long(0), |it| it.val),
             self.convert(shared, Type::ULONG)?.val,
         ];
         Ok(Launch {

@@ -52,14 +52,14 @@ impl Lowering<'_> {
         let span = Span::default();
         let element =
             self.element(ty, span).ok().filter(|it| !it.scalars.is_empty() && !ty.is_opaque())?;
-        let leaves =
-            self.all_leaves(ty, Leaves { with_paths: true, ..Leaves::default() }, span).ok()?;
+        let leaves = self.all_leaves(ty, Leaves::of_argument(), span).ok()?;
         let parts = leaves.into_iter().filter_map(|leaf| {
             let kind = match self.types.kind(leaf.ty) {
                 Kind::Pointer(to) | Kind::Reference { to, .. } if !self.types.is_function(to) => {
                     PartKind::Pointer(to)
                 }
                 Kind::Texture => PartKind::Texture,
+                _ if self.is_tensor_map(leaf.ty) => PartKind::TensorMap,
                 _ => PartKind::Number(self.types.number(leaf.ty)?),
             };
             Some(Part { offset: leaf.offset.into(), path: leaf.path, kind })

@@ -2,13 +2,14 @@
 
 mod names;
 mod settings;
+mod tensor_maps;
 
 use alloc::{vec, vec::Vec};
 
 use warplens_ir::Element;
 use warplens_lang::HostBuffer;
 use warplens_machine::{Array, Errors, Workload, address, limits};
-use warplens_model::{Buffer, Origin, Space};
+use warplens_model::{Cuda, Origin, Space};
 use warplens_source::Span;
 
 use super::{host_contents, kernels::Draft};
@@ -103,7 +104,7 @@ impl<'a> Buffers<'a> {
     pub fn finish(
         mut self,
         workload: &mut Workload,
-        given: &[Buffer],
+        given: &Cuda,
         drafts: &mut [Draft],
     ) -> Result<(), Errors> {
         self.fill_from_host(workload);
@@ -118,7 +119,9 @@ impl<'a> Buffers<'a> {
             }
         }
         names::give_way_to_parameters(workload, drafts);
-        settings::apply(workload, given, drafts)?;
+        let maps = tensor_maps::prepare(workload, &given.tensor_maps, drafts)?;
+        settings::apply(workload, &given.buffers, drafts)?;
+        tensor_maps::encode(workload, &maps, drafts)?;
         for Draft { arguments, values, .. } in drafts {
             for (argument, value) in arguments.iter().zip(values) {
                 *value = argument.array.map_or(*value, |array| address::of(array, *value as i64));

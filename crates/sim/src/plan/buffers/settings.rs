@@ -99,14 +99,19 @@ fn refusal(workload: &mut Workload, setting: &Buffer, why: String) -> Errors {
     )]
 }
 
-fn element_named(name: &str) -> Result<Element, String> {
+pub(super) fn element_named(name: &str) -> Result<Element, String> {
     let name = name.strip_suffix("_t").unwrap_or(name);
-    let Some(&(scalar, spellings)) = SCALARS.iter().find(|(_, names)| names.contains(&name)) else {
+    let Some(&(scalar, _)) = SCALARS.iter().find(|(_, names)| names.contains(&name)) else {
         let known: Vec<&str> = SCALARS.iter().map(|(_, names)| names[0]).collect();
         return Err(format!("`{name}` is no scalar type. Use one of {}", known.join(", ")));
     };
+    Ok(element_of(scalar))
+}
+
+pub(super) fn element_of(scalar: Scalar) -> Element {
+    let name = SCALARS.iter().find(|it| it.0 == scalar).map_or("void*", |(_, names)| names[0]);
     let size = scalar.size();
-    Ok(Element { name: spellings[0].into(), size, align: size, scalars: vec![(0, scalar)] })
+    Element { name: name.into(), size, align: size, scalars: vec![(0, scalar)] }
 }
 
 /// The bytes of an element: of the type that is given, or else of the parameter's.

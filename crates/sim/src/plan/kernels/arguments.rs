@@ -27,7 +27,7 @@ fn passed<'a>(host: &'a HostLaunch, parameter: &Parameter) -> Option<&'a HostArg
         None => &host.references.iter().find(|(reference, _)| reference == name)?.1,
     };
     let HostArgument::Fields(fields) = whole else {
-        return Some(whole).filter(|_| parameter.role == Role::Plain);
+        return Some(whole).filter(|_| matches!(parameter.role, Role::Plain | Role::TensorMap));
     };
     let is_it = |field: &str| matches!(field.strip_prefix(path), Some("" | ".texels"));
     fields.iter().find(|(field, _)| is_it(field)).map(|(_, value)| value)
@@ -83,6 +83,11 @@ impl Planner<'_> {
         texture: Option<Texture>,
     ) -> Result<(Argument, u64), String> {
         let name = parameter.name.clone();
+        if parameter.role == Role::TensorMap {
+            let map = if let Some(HostArgument::Map(map)) = passed { Some(&**map) } else { None };
+            let array = self.buffers.array_for_map(self.workload, parameter, map);
+            return Ok((Argument { name, array: Some(array), ..Argument::default() }, 0));
+        }
         let (buffer, offset) = match passed {
             // A texture that is still 0 was made where the host code is not followed.
             Some(HostArgument::Integer(0)) if texture.is_none() => {

@@ -94,7 +94,7 @@ impl Program<'_> {
             planner.launch(kernel, code, &guesses[position], host)?;
         }
         let Planner { workload, buffers, mut drafts, guessed, .. } = planner;
-        buffers.finish(workload, &self.file.buffers, &mut drafts)?;
+        buffers.finish(workload, self.file, &mut drafts)?;
         for Draft { kernel, shape, arguments, values } in drafts {
             workload.add_launch(kernel, shape, arguments, &values)?;
         }
@@ -133,6 +133,13 @@ impl Planner<'_> {
         if self.attempt.has_one_block && (grid.1 == Origin::Assumed || code.is_fragment) {
             grid.0 = [1, 1, 1];
         }
+        let cluster = file.cluster.map(|it| (it, Origin::Given));
+        let cluster = cluster.or(host.and_then(|host| Some((host.cluster?, Origin::Inferred))));
+        if let (Origin::Assumed, Some(whole)) =
+            (grid.1, cluster.map(|it| it.0).or(code.cluster.required))
+        {
+            grid.0 = core::array::from_fn(|axis| grid.0[axis].next_multiple_of(whole[axis].max(1)));
+        }
         let room =
             self.workload.gpu.device.limits.shared_per_block.saturating_sub(kernel.static_shared);
         let one_each =
@@ -145,7 +152,7 @@ impl Planner<'_> {
             one_each.min(room.into()) as u32,
         );
         let span = host.map_or(code.span, |host| host.span);
-        Shape { span, grid, block, dynamic_shared, cluster: None }
+        Shape { span, grid, block, dynamic_shared, cluster }
     }
 
     fn launch(

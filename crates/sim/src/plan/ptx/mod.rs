@@ -4,7 +4,7 @@ mod pointers;
 
 use alloc::{collections::BTreeMap, format, string::String, vec, vec::Vec};
 
-use warplens_ir::{Kernel, Parameter, ParameterKind, Scalar};
+use warplens_ir::{Kernel, Parameter, ParameterKind, Role, Scalar};
 use warplens_machine::{Errors, Workload, spelled};
 use warplens_model::{Cuda, Origin, Scenario, SettingName};
 use warplens_ptx::{Entry, File, element_of};
@@ -106,7 +106,9 @@ fn follow_settings(kernel: &mut Kernel, scenario: &Scenario, file: &Cuda) {
     let names = |setting: &str, parameter: &Parameter| {
         naming::at_position(setting, &declared).map_or(setting, |it| &it.name) == parameter.name
     };
-    for parameter in &mut kernel.parameters {
+    let maps = file.tensor_maps.iter().flat_map(|it| [&it.name, &it.buffer]);
+    let pointers = file.buffers.iter().map(|it| &it.name).chain(maps);
+    for parameter in kernel.parameters.iter_mut().filter(|it| it.role == Role::Plain) {
         match parameter.kind {
             ParameterKind::Pointer { .. }
                 if scenario.args.iter().any(|it| names(&it.name, parameter)) =>
@@ -114,7 +116,7 @@ fn follow_settings(kernel: &mut Kernel, scenario: &Scenario, file: &Cuda) {
                 parameter.kind = ParameterKind::Scalar(Scalar::I64);
             }
             ParameterKind::Scalar(Scalar::I64)
-                if file.buffers.iter().any(|it| names(&it.name, parameter)) =>
+                if pointers.clone().any(|it| names(it, parameter)) =>
             {
                 let element = element_of(Scalar::U8);
                 parameter.kind =

@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use warplens_ir::{
-    Binary, Instruction, Kernel, Op, ParameterKind, Scalar, Unary, Value, Width,
+    Binary, Instruction, Kernel, Op, ParameterKind, Role, Scalar, Unary, Value, Width,
     analysis::{Definitions, PerValue},
 };
 use warplens_ptx::element_of;
@@ -66,7 +66,7 @@ pub fn infer(kernel: &mut Kernel) {
 fn give_element(kernel: &mut Kernel, root: &Op, scalar: Scalar) {
     let element = element_of(scalar);
     match *root {
-        Op::Parameter(position) => {
+        Op::Parameter(position) if kernel.parameters[position as usize].role == Role::Plain => {
             kernel.parameters[position as usize].kind =
                 ParameterKind::Pointer { element, is_const: false, restrict: false };
         }

@@ -1,1 +1,3 @@
-//! Hopper's own operations, through CUDA's library.
+//! libcu++'s atomics and barriers, and Hopper's library, as CUDA programs use them.
+
+mod synchronisation;

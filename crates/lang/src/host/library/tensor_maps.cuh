@@ -1,0 +1,43 @@
+typedef int CUresult;
+constexpr CUresult CUDA_SUCCESS = 0;
+
+// A map that breaks the driver's rules is made all the same, and the copy that uses it says which.
+CUresult cuTensorMapEncodeTiled(CUtensorMap* map, CUtensorMapDataType type, cuuint32_t rank, void* address, const cuuint64_t* extents,
+                                const cuuint64_t* strides, const cuuint32_t* box, const cuuint32_t* steps, CUtensorMapInterleave interleave,
+                                CUtensorMapSwizzle swizzle, CUtensorMapL2promotion, CUtensorMapFloatOOBfill fill) {
+  memset(map, 0, sizeof *map);
+  map->__address = address, map->__last_axis = rank - 1, map->__interleave = interleave, map->__swizzle = swizzle, map->__fill = fill;
+  // PTX numbers three of the types in another order than the driver does.
+  map->__type = type == CU_TENSOR_MAP_DATA_TYPE_FLOAT64 ? 9 : type == CU_TENSOR_MAP_DATA_TYPE_BFLOAT16 ? 10 : type == CU_TENSOR_MAP_DATA_TYPE_FLOAT32_FTZ ? 8 : type;
+#define __ENCODE_AXIS(axis) \
+  if (axis < rank) { \
+    map->__extents[axis] = extents[axis] - (extents[axis] >> 32 == 1), map->__box[axis] = box[axis], map->__steps[axis] = steps[axis]; \
+    if (axis + 1 < rank) map->__strides[axis] = strides[axis]; \
+  }
+  __ENCODE_AXIS(0) __ENCODE_AXIS(1) __ENCODE_AXIS(2) __ENCODE_AXIS(3) __ENCODE_AXIS(4)
+  return CUDA_SUCCESS;
+}
+CUresult cuTensorMapReplaceAddress(CUtensorMap* map, void* address) { map->__address = address; return CUDA_SUCCESS; }
+
+// Programs that do not link the driver ask for it by name.
+typedef CUresult (*PFN_cuTensorMapEncodeTiled)(CUtensorMap*, CUtensorMapDataType, cuuint32_t, void*, const cuuint64_t*, const cuuint64_t*,
+                                               const cuuint32_t*, const cuuint32_t*, CUtensorMapInterleave, CUtensorMapSwizzle,
+                                               CUtensorMapL2promotion, CUtensorMapFloatOOBfill);
+typedef PFN_cuTensorMapEncodeTiled PFN_cuTensorMapEncodeTiled_v12000;
+void* __driver_function(const char* name) {
+  const char* known = "cuTensorMapEncodeTiled";
+  size_t at = 0;
+  while (known[at] && name[at] == known[at]) at++;
+  return name[at] == known[at] ? (void*)(PFN_cuTensorMapEncodeTiled)cuTensorMapEncodeTiled : __builtin_unknown<void*>();
+}
+enum cudaDriverEntryPointQueryResult { cudaDriverEntryPointSuccess, cudaDriverEntryPointSymbolNotFound, cudaDriverEntryPointVersionNotSufficent };
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** out, unsigned long long, cudaDriverEntryPointQueryResult* status = nullptr) {
+  *out = __driver_function(name);
+  if (status) *status = cudaDriverEntryPointSuccess;
+  return cudaSuccess;
+}
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** out, unsigned, unsigned long long, cudaDriverEntryPointQueryResult* status = nullptr) {
+  return cudaGetDriverEntryPoint(name, out, 0, status);
+}
+CUresult cuGetProcAddress(const char* name, void** out, ...) { return cudaGetDriverEntryPoint(name, out, 0); }
+void* dlsym(void*, const char* name) { return __driver_function(name); }
