@@ -1,0 +1,3 @@
+//! The checker against the PTX manual.
+
+mod verdicts;
