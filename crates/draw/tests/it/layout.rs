@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use warplens_draw::{
-    Access, Picture, Scene, Theme, banks, caches, glimpse, limits, memory_chart, sweep, tile,
-    timeline, transactions,
+    Access, Picture, Scene, Theme, banks, caches, glimpse, limits, memory_chart, ordering, sweep,
+    tile, timeline, transactions,
 };
 use warplens_hardware::DEVICES;
 use warplens_model::{Frame, Metric, Op, Request, Space};
@@ -59,6 +59,7 @@ fn pictures(name: &str, width: u32) -> Vec<Picture> {
     }
     pictures.extend([2, 132].map(|sms| timeline(&scene, &events(sms), 17)));
     pictures.push(timeline(&scene, &[], 0));
+    pictures.extend(crate::ordering::executions(name).map(|it| ordering(&scene, &it)));
     for (side, pitch) in [(32, 32), (32, 33), (16, 17)] {
         let report = &transpose(name, side, pitch);
         pictures.push(tile(&Scene { report, ..scene }, Access::of_site(&report.sites[1])));

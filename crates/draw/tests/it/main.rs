@@ -3,6 +3,7 @@
 mod cases;
 mod layout;
 mod memory;
+mod ordering;
 mod requests;
 mod svg;
 mod time;
