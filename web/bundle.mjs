@@ -54,6 +54,13 @@ async function publishLessons() {
   return `./lessons.json?${hash(json)}`;
 }
 
+async function publishLitmusCounts() {
+  const lines = (await readFile(join(web, "../tests/hardware/h100/litmus.jsonl"), "utf8")).split("\n");
+  const rows = lines.filter(Boolean).map((line) => JSON.parse(line));
+  const byTest = rows.map(({ test, card, counts }) => [test, { card, counts }]);
+  return publish("litmus.json", JSON.stringify(Object.fromEntries(byTest)));
+}
+
 async function minifyPageGlue() {
   const glue = (await readdir(site)).find((file) => /^warplens-web.*\.js$/.test(file));
   const { code } = await transform(await readFile(join(site, glue)), { minify: true });
@@ -65,6 +72,7 @@ const assets = {
   engine,
   editor: await publish("editor.js", await bundle("ts/editor.ts", { format: "esm" })),
   lessons: await publishLessons(),
+  litmus: await publishLitmusCounts(),
   worker: await bundle("ts/worker.ts", {
     alias: { "warplens-engine": join(engineFolder, "engine.js") },
     // The glue would look for its wasm beside itself, but it is handed the bytes.

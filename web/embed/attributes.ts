@@ -4,7 +4,7 @@
 export const options = (
   "v1 v2 expr offsets lesson lesson-file part step site tab sweep values plot arch dlcm bank-size l1-kb sms type width space " +
   "op if then-write file kernel shared define defines buffer buffers fill fills dump accesses grid block arg args " +
-  "registers schedule seed turns reorder sample max-instructions max-memory max-output"
+  "registers schedule seed reorder turns reorder sample max-instructions max-memory max-output"
 ).split(" ");
 
 /** These shape the figure, and do not follow it into the playground. */

@@ -31,6 +31,8 @@ extern "C" {
 
     #[wasm_bindgen(js_name = fetchLessons)]
     pub fn fetch_lessons() -> js_sys::Promise;
+    #[wasm_bindgen(js_name = fetchMeasured)]
+    pub fn fetch_measured(test: &str) -> js_sys::Promise;
     #[wasm_bindgen(js_name = readFiles)]
     pub fn read_files(files: &FileList, most_bytes: u32) -> js_sys::Promise;
     #[wasm_bindgen(js_name = savePng)]

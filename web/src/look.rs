@@ -6,7 +6,7 @@ use warplens_view::View;
 use crate::journal;
 
 /// What `views` and `controls` may list.
-pub const VIEWS: [&str; 12] = [
+pub const VIEWS: [&str; 14] = [
     "summary",
     "findings",
     "transactions",
@@ -14,6 +14,8 @@ pub const VIEWS: [&str; 12] = [
     "tile",
     "caches",
     "timeline",
+    "ordering",
+    "schedules",
     "counters",
     "compare",
     "sweep",

@@ -5,6 +5,7 @@ import { draw } from "./drawing.ts";
 import type { Editor, EditorEvents, Shown } from "./editor.ts";
 import { readFiles, savePng, saveText } from "./files.ts";
 import { connectHost, tellFailure, tellGrade, tellLink, tellResult } from "./host.ts";
+import { fetchMeasured } from "./measured.ts";
 import { adoptProgress, readProgress, writeProgress } from "./progress.ts";
 import { type Listener, Supervisor } from "./supervisor.ts";
 
@@ -70,6 +71,7 @@ Object.assign(globalThis, {
     draw,
     createEditor,
     fetchLessons: async (): Promise<unknown> => (await fetch(ASSETS.lessons)).json(),
+    fetchMeasured,
     copy: async (text: string) => navigator.clipboard.writeText(text),
     readFiles,
     savePng,

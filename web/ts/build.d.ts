@@ -5,6 +5,7 @@ declare const ASSETS: {
   engine: { core: string; rest: string };
   editor: string;
   lessons: string;
+  litmus: string;
   /** The worker's script itself. */
   worker: string;
 };

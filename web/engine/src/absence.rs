@@ -16,6 +16,7 @@ pub fn reasons(views: &[View], report: &Report, shot: &Shot) -> Vec<(View, Strin
 fn reason(view: View, report: &Report) -> Option<&'static str> {
     let shared = report.sites.iter().filter(|site| site.space == Space::Shared).count();
     Some(match view {
+        View::Ordering => "In this run no access passed another. Only a weak schedule lets one.",
         _ if !OF_ACCESSES.contains(&view) => return None,
         _ if report.sites.is_empty() => "No thread accesses memory, so there is nothing to draw.",
         View::Banks | View::Tile if shared == 0 => {

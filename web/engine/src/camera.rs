@@ -111,6 +111,7 @@ impl Camera {
             shot.pictures.push(studio.timeline(replay, step, &mut self.page));
             shot.ready = ready(replay, &frame, step);
         }
+        shot.pictures.splice(0..0, studio.ordering());
         Some(shot)
     }
 }
@@ -132,7 +133,9 @@ fn why_absent(report: &Report, simulation: &Simulation, launch: u32, block: u64)
 
 /// What can be drawn from the report alone. The caches' place is kept with `excuse`.
 pub fn sketch(query: &Query, run: &Run, shown: &Shown, excuse: &str) -> Shot {
-    let mut shot = Studio::new(query, run, shown).at_site();
+    let studio = Studio::new(query, run, shown);
+    let mut shot = studio.at_site();
+    shot.pictures.splice(0..0, studio.ordering());
     if has_caches(query, &shown.report) {
         shot.pictures.push(Picture { sentence: excuse.into(), ..picture(View::Caches) });
     }
@@ -299,6 +302,17 @@ impl<'a> Studio<'a> {
 
     fn lanes(&self, access: Access<'_>) -> Vec<String> {
         (0..WARP as u32).map(|lane| draw::describe_lane(&self.scene, access, lane)).collect()
+    }
+
+    /// It is of the whole run, and so the same at every step.
+    fn ordering(&self) -> Option<Picture> {
+        let is_wanted = self.query.views.contains(&View::Ordering);
+        let execution = self.shown.report.execution.as_ref().filter(|_| is_wanted)?;
+        Some(Picture {
+            context: "why no interleaving of the threads gives this run".into(),
+            svg: draw::ordering(&self.scene, execution).inline(),
+            ..picture(View::Ordering)
+        })
     }
 
     /// It turns a page at a time, so that its events stay under the pointer. The last is a full one.

@@ -63,6 +63,10 @@ fn try_open(opening: Opening) -> Result<Opened, Failure> {
                     .scenario(&Step { scenario, ..Step::default() }),
             )?
         }
+        Opening::Litmus(name) => {
+            opened.tab = Some(Tab::Schedules);
+            crate::litmus::open(&name)?
+        }
         Opening::AsKernel(form) => {
             let mut scenario = to_scenario(&form)?;
             let mut simulation = compile(&form, &mut scenario)?;

@@ -50,6 +50,7 @@ pub fn outcome(query: &Query, run: &Run, shown: &Shown) -> Outcome {
         steps: report.steps,
         first_stale: first_stale(report),
         stdout: [&report.stdout[..kept], rest].concat(),
+        litmus: crate::litmus::describe(&run.scenario, report),
     }
 }
 

@@ -32,7 +32,7 @@ pub fn rehearsal_question(position: usize) -> Option<Vec<u8>> {
     }
     let query = Query {
         form: open(opening).ok().and_then(|opened| opened.form).expect("these links open"),
-        views: vec![View::Transactions, View::Banks, View::Tile, View::Caches],
+        views: vec![View::Transactions, View::Banks, View::Tile, View::Caches, View::Ordering],
         width,
         json: width == WIDTHS[0],
         ..Query::default()

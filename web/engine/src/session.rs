@@ -3,14 +3,14 @@
 use std::mem::{replace, take};
 
 use warplens_model::{Failure, Report, Scenario};
-use warplens_view::{Activity, Moment, Query, Update, View};
+use warplens_view::{Activity, Mode, Moment, Query, Update, View, field};
 
 use crate::{
     FUEL, absence,
     camera::{self, Camera},
     counters, device, form, json, outcome, profile,
     run::Run,
-    sharing,
+    schedules, sharing,
     studies::Task,
     time,
 };
@@ -183,8 +183,13 @@ impl Session {
             self.due.shot = true;
             return;
         }
+        // The list of other schedules stays while its entries are replayed.
+        let is_replay = |old| schedules::differ_only_in_schedule(old, &scenario);
+        self.tasks.retain(|task| {
+            task.view == View::Schedules && self.scenario.as_ref().is_some_and(is_replay)
+        });
         // The old run's memory is free before the new one takes its own.
-        (self.run, self.camera, self.tasks) = Default::default();
+        (self.run, self.camera) = Default::default();
         self.scenario = Some(scenario.clone());
         // It was stopped while compiling, and this worker has replaced the one that was stuck.
         if self.query.stopped {
@@ -273,6 +278,10 @@ impl Session {
         self.update.cards = (!replace(&mut self.has_sent_cards, true)).then(device::menu);
         self.describe_run();
         self.describe_link();
+        let form = &self.query.form;
+        self.update.is_ptx = self.update.problems.is_some()
+            && form.mode() == Mode::Kernel
+            && warplens_ptx::is_ptx(form.text(field::SOURCE));
         let (label, fraction) = progress.filter(|_| !is_quiet).unwrap_or_default();
         let activity =
             self.is_busy.then_some(Activity { label, percent: (100.0 * fraction) as u8 });

@@ -2,10 +2,8 @@
 
 use warplens_advice::{CompareRun, ScheduleRun, SweepRun, on_device, parameters};
 use warplens_draw as draw;
-use warplens_model::{Comparison, Failure, Metric, Outcomes, Problem, Scenario, Schedule, options};
-use warplens_view::{
-    Choice, Menu, Mode, Patch, Picture, Point, Query, Row, Study, Tone, View, field,
-};
+use warplens_model::{Comparison, Failure, Metric, Problem, Scenario, options};
+use warplens_view::{Choice, Menu, Mode, Picture, Point, Query, Row, Study, View, field};
 use warplens_words::{counted, duration, grouped, percent, tenths};
 
 use crate::{
@@ -13,6 +11,7 @@ use crate::{
     camera::{chosen_site, width},
     counters::{row, table},
     run::{Run, Shown, is_estimated},
+    schedules,
     words::sentence,
 };
 
@@ -89,7 +88,9 @@ impl Task {
                     study.summary = result.summary;
                 }
             }
-            Work::Schedules(work) => study.tables = vec![outcomes(&work.result())],
+            Work::Schedules(work) => {
+                schedules::describe(&work.result(), &run.scenario, self.is_done, &mut study);
+            }
             Work::Sweep(work) => plot(&work.result(), query, &mut study),
             Work::Refused(why) => study.summary.clone_from(why),
         }
@@ -228,33 +229,4 @@ fn comparison(comparison: &Comparison, query: &Query, scenario: &Scenario) -> wa
         &head,
         comparison.devices.iter().map(device_row).collect(),
     )
-}
-
-fn outcomes(outcomes: &Outcomes) -> warplens_view::Table {
-    let outcome_row = |outcome: &warplens_model::Outcome| {
-        let name = options::name_of(outcome.schedule);
-        let seed = (outcome.schedule == Schedule::Seeded).then(|| outcome.seed.to_string());
-        let label = format!(
-            "Replay {name}{}",
-            seed.as_ref().map_or(String::new(), |seed| format!(" {seed}"))
-        );
-        let schedule = (outcome.schedule != Schedule::default()).then_some(name);
-        let patch: Patch = vec![
-            (field::SCHEDULE.into(), schedule),
-            (field::SEED.into(), seed),
-            (field::TURNS.into(), None),
-        ];
-        Row {
-            cells: vec![label.clone(), grouped(outcome.runs.into()), outcome.summary.clone()],
-            tone: if outcome.deadlock || outcome.stale_reads > 0 {
-                Tone::Error
-            } else {
-                Tone::Plain
-            },
-            action: Some((label, patch)),
-            ..Row::default()
-        }
-    };
-    let rows = outcomes.outcomes.iter().map(outcome_row).collect();
-    table("schedules", "Distinct results", &outcomes.summary, &["Schedule", "Runs", "Result"], rows)
 }

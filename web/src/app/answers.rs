@@ -29,6 +29,7 @@ pub struct Answers {
     pub device: Device,
     pub cards: Rc<Vec<CardGroup>>,
     pub problems: Vec<Problem>,
+    pub is_ptx: bool,
     pub outcome: Outcome,
     pub shot: Shot,
     studies: Vec<Study>,
@@ -75,6 +76,7 @@ impl App {
             "starting"
         } else if is_waiting
             || self.awaits_lessons()
+            || self.awaits_measured()
             || self.check().is_some_and(|check| check.mark.is_none())
             || self.is_opening()
             || self.keeping.is_unwritten()
@@ -114,7 +116,7 @@ impl App {
             answers.cards = Rc::new(cards);
         }
         if let Some(problems) = update.problems {
-            answers.problems = problems;
+            (answers.problems, answers.is_ptx) = (problems, update.is_ptx);
             answers.are_current = is_current;
             let is_first_answer = is_current && std::mem::take(&mut answers.are_of_another_program);
             if !answers.problems.is_empty() {
@@ -137,6 +139,7 @@ impl App {
         answers.difference = update.difference.or(answers.difference.take());
         answers.contents = update.contents.or(answers.contents.take());
         answers.share = update.share.or(answers.share.take());
+        self.fetch_measured();
         if let Some(shot) = update.shot {
             self.show_shot(shot);
         }

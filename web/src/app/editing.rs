@@ -6,8 +6,11 @@ use super::App;
 
 /// Whether text that was meant for the expression field is a program.
 pub fn is_cuda(text: &str) -> bool {
+    // The worker has advice for the languages that it does not run.
+    let foreign = ["def ", "import ", "kernel void"];
     ["__global__", "__shared__", "#include", "#define", ".entry"]
         .iter()
+        .chain(&foreign)
         .any(|word| text.contains(word))
         || text.contains(';') && text.contains('[') && text.contains('=')
 }
@@ -165,6 +168,8 @@ mod tests {
     fn programs_are_told_from_expressions() {
         assert!(is_cuda("__global__ void k() {}"));
         assert!(is_cuda("out[idx] = in[idx] + in[idx + 1];"));
+        assert!(is_cuda("@triton.jit\ndef add(x_ptr):\n    pass"));
+        assert!(is_cuda("__kernel void clear(__global int* a) {}"));
         assert!(!is_cuda("idx + 1;"));
         assert!(!is_cuda("lane == 0 ? idx : idx * stride"));
     }

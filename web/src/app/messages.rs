@@ -81,6 +81,10 @@ pub enum Msg {
     Part(u32),
     Guess(Option<String>),
     Exercise(Deed),
+    /// Opens a litmus test.
+    Litmus(String),
+    /// What a real card gave for one.
+    Measured(String, JsValue),
 
     /// An encoded `Answer`.
     Answer(Vec<u8>),

@@ -4,6 +4,7 @@ mod answers;
 mod editing;
 mod exercising;
 mod keeping;
+mod measuring;
 mod messages;
 mod opening;
 mod teaching;
@@ -26,6 +27,7 @@ use yew::{Component, Context, Html, NodeRef, html::Scope};
 use self::{
     answers::Answers,
     keeping::Keeping,
+    measuring::Measuring,
     opening::Opener,
     wiring::{connect, listen},
 };
@@ -33,6 +35,7 @@ pub use self::{
     editing::{is_cuda, is_link},
     exercising::Deed,
     keeping::ListedDraft,
+    measuring::Measured,
     messages::{Dialog, Msg},
     teaching::Player,
 };
@@ -53,6 +56,7 @@ pub struct App {
     pub answers: Answers,
     parked: Vec<Form>,
     keeping: Keeping,
+    measuring: Measuring,
     opener: Opener,
     /// The last change that the worker offered, and the form before it.
     pub undo: Option<(String, Form)>,
@@ -103,6 +107,7 @@ impl Component for App {
             answers: Answers::default(),
             parked: Vec::new(),
             keeping: Keeping::default(),
+            measuring: Measuring::default(),
             opener: Opener::default(),
             undo: None,
             dragged: None,
@@ -247,6 +252,8 @@ impl App {
             Msg::Part(part) => self.go_to_part(part),
             Msg::Guess(choice) => self.guess(choice),
             Msg::Exercise(deed) => self.work_on_exercise(deed),
+            Msg::Litmus(name) => self.open(Opening::Litmus(name)),
+            Msg::Measured(test, counts) => self.receive_measured(test, counts),
 
             Msg::Answer(bytes) => {
                 if let Some(answer) = decode(&bytes) {

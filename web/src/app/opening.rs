@@ -182,6 +182,10 @@ impl App {
                 self.begin_new_work();
                 self.player = None;
             }
+            Opening::Litmus(_) => {
+                self.begin_new_work();
+                (self.player, self.dialog) = (None, None);
+            }
             Opening::Link(_) => {
                 self.change_draft(None);
                 self.resume_lesson(lesson);

@@ -6,13 +6,14 @@ use warplens_view::{Moment, Tab, View};
 use super::{App, Msg};
 
 const PLAY_INTERVAL_MS: u32 = 450;
-const PICTURES: [View; 4] = [View::Transactions, View::Banks, View::Tile, View::Caches];
+const PICTURES: [View; 5] =
+    [View::Transactions, View::Banks, View::Tile, View::Caches, View::Ordering];
 
 fn views_of(tab: Tab) -> &'static [View] {
     match tab {
         Tab::Pictures => &PICTURES,
-        Tab::Timeline => &[View::Caches, View::Timeline],
-        Tab::Schedules => &[View::Caches, View::Timeline, View::Schedules],
+        Tab::Timeline => &[View::Ordering, View::Caches, View::Timeline],
+        Tab::Schedules => &[View::Schedules, View::Ordering, View::Caches, View::Timeline],
         Tab::Counters => &[View::Counters],
         Tab::Time => &[View::Limits, View::Memory],
         Tab::Compare => &[View::Compare],
@@ -55,6 +56,8 @@ impl App {
 
     pub(super) fn show_tab(&mut self, tab: Tab) {
         self.query.stopped = false;
+        // Their list stands above the pictures, and its button below them.
+        self.wants_scroll = tab == Tab::Schedules;
         self.revise(|app| app.query.viewpoint.tab = tab);
     }
 

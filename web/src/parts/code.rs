@@ -32,8 +32,8 @@ pub fn files(app: &App) -> Html {
     let tab = |label: &str, file: &str| {
         toggle(app, "", label.into(), app.file == file, Msg::ShowFile(file.into()))
     };
-    let mut tabs =
-        vec![tab(app.form().get(field::FILE_NAME).unwrap_or("kernel.cu"), field::SOURCE)];
+    let unnamed = if app.answers.is_ptx { "kernel.ptx" } else { "kernel.cu" };
+    let mut tabs = vec![tab(app.form().get(field::FILE_NAME).unwrap_or(unnamed), field::SOURCE)];
     for (file, name) in app.form().other_files() {
         tabs.push(tab(name, file));
         if app.file == file && !app.look.framed {

@@ -7,6 +7,7 @@ use yew::prelude::*;
 use super::{
     drafts::opening,
     lesson::gallery,
+    litmus,
     terms::glossary,
     widgets::{
         Icon, block, button, disclosure, group, icon_button, prose, segmented, send, text, toggle,
@@ -21,7 +22,9 @@ use crate::{
 
 pub fn dialog(app: &App) -> Html {
     let (title, content) = match app.dialog {
-        Some(Dialog::Lessons) => ("Lessons", gallery(app)),
+        Some(Dialog::Lessons) => {
+            ("Lessons", html! { <>{gallery(app)}{litmus::invitation(app)}</> })
+        }
         Some(Dialog::Open) => ("Open", opening(app)),
         Some(Dialog::Share) => ("Share", sharing(app)),
         Some(Dialog::Terms) => ("Terms", glossary()),

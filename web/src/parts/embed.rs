@@ -41,7 +41,7 @@ pub fn layout(app: &App) -> Html {
         when(has_summary, || results::summary(app)),
         when(look.has_view("summary", true), || results::stdout(app)),
         when(has_steps, || transport(app)),
-        results::stage(app, vec![figures(app), studies::all(app)]),
+        results::stage(app, vec![studies::schedules(app), figures(app), studies::all(app)]),
         when(look.has_view("findings", has_news), || findings(app, has_summary)),
         when(look.has_view("findings", false) && outcome.findings.is_empty(), || {
             text(
@@ -109,7 +109,8 @@ fn figures(app: &App) -> Html {
         return pictures::all(app);
     }
     let all = &app.answers.shot.pictures;
-    let wanted = app.picture.or(app.answers.outcome.first_stale.map(|_| View::Caches));
+    let weak = all.iter().map(|picture| picture.view).find(|view| *view == View::Ordering);
+    let wanted = app.picture.or(weak).or(app.answers.outcome.first_stale.map(|_| View::Caches));
     let chosen = all.iter().find(|picture| Some(picture.view) == wanted);
     let Some(shown) = chosen.or(all.first()) else { return pictures::all(app) };
     if app.look.is_bare {

@@ -196,12 +196,15 @@ pub fn schedule_fields(app: &App) -> Vec<Html> {
         ("in-order", "in order"),
         ("reversed", "reversed"),
         ("seeded", "seeded"),
+        ("weak", "weak"),
     ];
-    let is_seeded = app.form().text(field::SCHEDULE) == "seeded";
+    let is_weak = app.form().text(field::SCHEDULE) == "weak";
+    let is_seeded = is_weak || app.form().text(field::SCHEDULE) == "seeded";
     vec![
         text_field(app, field::SMS, "SMs", &app.answers.device.sms.to_string()),
         select_field(app, field::SCHEDULE, "Schedule", &schedules),
         when(is_seeded, || text_field(app, field::SEED, "Seed", "0")),
+        when(is_weak, || text_field(app, field::REORDER, "Choices", "none")),
     ]
 }
 
@@ -215,7 +218,14 @@ pub fn machine(app: &App) -> Html {
         text_field(app, field::SAMPLE, "Blocks to run", "as needed"),
         text_field(app, field::MAX_INSTRUCTIONS, "Instruction budget", "default"),
     ]);
-    let own = [field::SMS, field::SEED, field::REGISTERS, field::SAMPLE, field::MAX_INSTRUCTIONS];
+    let own = [
+        field::SMS,
+        field::SEED,
+        field::REORDER,
+        field::REGISTERS,
+        field::SAMPLE,
+        field::MAX_INSTRUCTIONS,
+    ];
     let is_at_fault = app.answers.problems.iter().any(|it| own.contains(&it.span.field.as_str()));
     let parts = vec![text("p", "muted", &device.description), block("fields", fields)];
     disclosure("Device and schedule", is_at_fault, parts)

@@ -12,6 +12,7 @@ mod findings;
 mod header;
 mod launch;
 mod lesson;
+mod litmus;
 mod pictures;
 mod points;
 mod results;
@@ -49,7 +50,7 @@ pub fn page(app: &App) -> Html {
             {notice(app)}
             <main>
                 <div class="input">
-                    {block("stack", vec![introduction, lesson::player(app), modes, program, exercise::panel(app)])}
+                    {block("stack", vec![introduction, lesson::player(app), litmus::card(app), modes, program, exercise::panel(app)])}
                     {block("stack settings", settings)}
                 </div>
                 // Dimmed results hold nothing by which the keyboard could scroll them.

@@ -31,8 +31,10 @@ fn absences(app: &App) -> Html {
             .map(|(view, why)| absence(&format!("{}: {why}", view.label())))
             .collect();
     }
+    // Few runs are weak, so nobody misses that picture.
     shot.absent
-        .first()
+        .iter()
+        .find(|(view, _)| *view != View::Ordering)
         .filter(|_| shot.pictures.is_empty())
         .map(|(_, why)| absence(why))
         .unwrap_or_default()

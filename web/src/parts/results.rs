@@ -36,7 +36,7 @@ pub fn results(app: &App) -> Html {
         difference.map(|it| block("baseline", vec![table(app, it)])).unwrap_or_default(),
         html! { <div class="tab-bar" ref={&app.tab_bar}>{bar}</div> },
         when(matches!(shown, Tab::Pictures | Tab::Timeline), || transport(app)),
-        stage(app, vec![pictures::all(app), studies::all(app)]),
+        stage(app, vec![studies::schedules(app), pictures::all(app), studies::all(app)]),
         block(
             "row end",
             vec![button(app, "link", "What the terms mean", Msg::Dialog(Some(Dialog::Terms)))],

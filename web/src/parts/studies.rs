@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::{
     launch::schedule_fields,
+    litmus,
     pictures::figure,
     widgets::{
         Entry, block, button, group, labelled, prose, select, setting, table, text, toggle, when,
@@ -16,15 +17,20 @@ pub fn all(app: &App) -> Html {
     let part = |view: View| match view {
         View::Profile => profile(app),
         View::Timeline if !app.look.framed => scheduling(app),
-        View::Schedules
-        | View::Counters
-        | View::Compare
-        | View::Sweep
-        | View::Limits
-        | View::Memory => app.answers.study(view).map(|it| study(app, it)).unwrap_or_default(),
+        View::Counters | View::Compare | View::Sweep | View::Limits | View::Memory => {
+            app.answers.study(view).map(|it| study(app, it)).unwrap_or_default()
+        }
         _ => Html::default(),
     };
     app.views().into_iter().map(part).collect()
+}
+
+/// The results of other schedules, which stand above the pictures of the one that is replayed.
+pub fn schedules(app: &App) -> Html {
+    when(app.views().contains(&View::Schedules), || match &app.answers.outcome.litmus {
+        Some(test) => block("study", vec![litmus::endings(app, test)]),
+        None => app.answers.study(View::Schedules).map(|it| study(app, it)).unwrap_or_default(),
+    })
 }
 
 fn study(app: &App, study: &Study) -> Html {
@@ -107,8 +113,13 @@ fn scheduling(app: &App) -> Html {
         false => "Choose the warp that takes the next step. The schedule goes on from there.",
     };
     let parts = vec![
-        text("h2", "", "Schedule"),
+        block("row spread", vec![text("h2", "", "Schedule"), litmus::door(app, "link")]),
         block("fields", fields),
+        text(
+            "p",
+            "muted",
+            "The other schedules include weak ones, in which accesses pass each other.",
+        ),
         text("p", "muted", help),
         group("row chips", "Step a warp by hand", turns),
     ];

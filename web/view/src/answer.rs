@@ -3,7 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Form, LessonPart, Mark, Moment, Patch, Pick, SweepOptions, Tab, View};
+use crate::{
+    Form, LessonPart, Litmus, Mark, Moment, Patch, Pick, Replays, SweepOptions, Tab, View,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Answer {
@@ -38,6 +40,8 @@ pub struct Update {
     pub cards: Option<Vec<CardGroup>>,
     /// Sent for each new form, and empty if it runs.
     pub problems: Option<Vec<Problem>>,
+    /// Sent with them: whether the main file is PTX.
+    pub is_ptx: bool,
     /// With problems, the kernels that the text has now.
     pub kernels: Vec<String>,
     /// With a fault at run time, the inputs and buffers of the launch that had it.
@@ -152,6 +156,8 @@ pub struct Outcome {
     pub steps: u64,
     pub first_stale: Option<u64>,
     pub stdout: String,
+    /// The litmus test that the program is, if it is one.
+    pub litmus: Option<Litmus>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -259,6 +265,8 @@ pub struct Study {
     pub metrics: Menu,
     /// The points of each of the sweep's lines.
     pub lines: Vec<Vec<Point>>,
+    /// For the other schedules of a litmus test.
+    pub replays: Option<Replays>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -60,6 +60,7 @@ pub enum View {
     Limits,
     Memory,
     Profile,
+    Ordering,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -83,6 +84,8 @@ pub enum Opening {
     /// A lesson step's scenario as JSON, the source that its steps share, and a link whose
     /// options apply on top.
     Lesson { scenario: String, source: String, link: String },
+    /// A litmus test, by its name.
+    Litmus(String),
     /// The kernel that does what this expression does.
     AsKernel(Form),
     /// This form with files as the contents of some of its buffers.
@@ -111,7 +114,7 @@ pub struct Profile {
 
 impl View {
     /// Each with its name in links and its label.
-    pub const ALL: [(Self, &str, &str); 12] = [
+    pub const ALL: [(Self, &str, &str); 13] = [
         (Self::Transactions, "transactions", "Transactions"),
         (Self::Banks, "banks", "Banks"),
         (Self::Tile, "tile", "Tile"),
@@ -124,6 +127,7 @@ impl View {
         (Self::Limits, "limits", "Limits on time"),
         (Self::Memory, "memory", "Memory chart"),
         (Self::Profile, "profile", "Profile"),
+        (Self::Ordering, "ordering", "Weak ordering"),
     ];
 
     pub fn name(self) -> &'static str {

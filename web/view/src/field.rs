@@ -27,6 +27,7 @@ pub const GRID: &str = "grid";
 pub const BLOCK: &str = "block";
 pub const SCHEDULE: &str = "schedule";
 pub const SEED: &str = "seed";
+pub const REORDER: &str = "reorder";
 pub const TURNS: &str = "turns";
 pub const ACCESSES: &str = "accesses";
 pub const SAMPLE: &str = "sample";

@@ -9,6 +9,7 @@ mod ask;
 mod course;
 pub mod field;
 mod form;
+mod litmus;
 mod viewpoint;
 mod work;
 
@@ -16,6 +17,7 @@ pub use answer::*;
 pub use ask::*;
 pub use course::{LessonPart, Mark, OwnLesson, Submission};
 pub use form::{Form, Mode, Patch};
+pub use litmus::{Ending, FIRST_LITMUS_TEST, Litmus, Replays, Verdict};
 pub use viewpoint::{Moment, Pick, SweepOptions, Tab, Viewpoint};
 pub use work::Work;
 
