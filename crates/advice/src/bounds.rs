@@ -35,6 +35,12 @@ pub const SCHEDULES_FUEL: u64 = 400_000_000;
 /// many instructions, within these bounds.
 pub const SCHEDULED_INSTRUCTIONS: u64 = 500_000;
 pub const SCHEDULED_BLOCKS: (u64, u64) = (2, 64);
+/// Simulator fuel for the search for weak outcomes, and the seeds that it tries if it is not exhaustive.
+pub const WEAK_FUEL: u64 = 240_000_000;
+pub const WEAK_SEEDS: u32 = 24;
+/// The search stops at this many distinct results. Unless it was exhaustive, it adds only a few.
+pub const LISTED_OUTCOMES: usize = 256;
+pub const SAMPLED_OUTCOMES: usize = 8;
 /// Scalars of a buffer that are searched for what sets an outcome apart.
 pub const COMPARED_SCALARS: usize = 4096;
 

@@ -28,6 +28,7 @@ mod device;
 mod gpu;
 mod local;
 mod occupancy;
+mod ordering;
 mod request;
 
 pub use banks::{BankCost, Pass, SharedOp};
@@ -40,6 +41,7 @@ pub use device::{Banking, Coalescing, DEVICES, Device, Limits};
 pub use gpu::{Gpu, SwitchError};
 pub use local::local_address;
 pub use occupancy::{Limiter, Occupancy, Usage};
+pub use ordering::MemoryModel;
 pub use request::{Request, classes, lanes, lowest};
 
 /// Lanes in a warp.

@@ -29,9 +29,11 @@ pub mod scalar;
 mod tally;
 mod warp;
 mod watch;
+mod weak;
 mod workload;
 
 pub use recorder::Pattern;
 pub use replay::{Replay, Search};
 pub use run::Run;
+pub use weak::Exploration;
 pub use workload::*;

@@ -58,6 +58,21 @@ pub const LOCAL_BYTES: u64 = 512 << 10;
 pub const FINDINGS: usize = 100;
 pub const RECORDED_PATTERNS: usize = 4096;
 
+/// Under the weak schedule: the accesses that a location remembers, without a seed and with one.
+pub const WINDOW: usize = 32;
+pub const RANDOM_WINDOW: usize = 12;
+/// Of a launch with more threads than this, only a share of the plainly accessed locations is followed.
+pub const FOLLOWED_THREADS: u64 = 512;
+/// The accesses and the choices of one run, after which nothing more is reordered.
+pub const LOGGED_ACCESSES: usize = 1 << 16;
+pub const WEAK_CHOICES: usize = 512;
+/// The steps for which a thread waits for a write that may never come.
+pub const WAITED_STEPS: u32 = 4096;
+/// Executions that have been found and not yet run.
+pub const PENDING_EXECUTIONS: usize = 1 << 14;
+/// An execution with more deeds than this is shown by its cycle alone.
+pub const SHOWN_DEEDS: usize = 24;
+
 /// What things count against the budgets. These are not `size_of`, so that all targets agree.
 pub mod cost {
     pub const REQUEST: u64 = 12;
@@ -67,6 +82,8 @@ pub mod cost {
     pub const LANEWISE: u64 = 48;
     /// For each word that is used as a flag, once anything has been published.
     pub const FLAG: u64 = 8;
+    /// For each lane whose access the weak schedule follows.
+    pub const FOLLOWED: u64 = 160;
     pub const MMA: u64 = 1000;
     pub const WARP_START: u64 = 8;
     pub const GUARD: u64 = 12;
@@ -80,5 +97,6 @@ pub mod cost {
     pub const WRITTEN_LINE_BYTES: u64 = LINE_BYTES + SHADOW_BYTES + 44;
     pub const SHARED_LINE_BYTES: u64 = 320;
     pub const FLAG_BYTES: u64 = 512;
+    pub const LOCATION_BYTES: u64 = 2048;
     pub const ROW_BYTES: u64 = 128;
 }

@@ -57,6 +57,12 @@ impl Run {
         self.machine().workload.launches.get(launch as usize).is_some_and(|it| it.runs_block(block))
     }
 
+    /// Whether any kernel has an atomic, `volatile` or ordered access.
+    pub fn has_strong_accesses(&self) -> bool {
+        let launches = self.machine().workload.launches.iter();
+        launches.flat_map(|it| &it.kernel.program.accesses).any(|it| it.strong_scope().is_some())
+    }
+
     /// Whether a buffer holds what the program would leave there. It does not once a launch that
     /// writes it has been estimated.
     pub fn is_computed(&self, array: u32) -> bool {
@@ -91,6 +97,11 @@ impl Run {
         recorded
             .filter_map(|it| Some(Pattern { site: positions[it.site as usize]?, ..*it }))
             .collect()
+    }
+
+    /// Sets the choices of the weak schedule. Call it before running.
+    pub fn reorder(&mut self, choices: Vec<u32>) {
+        Rc::make_mut(&mut self.conductor.machine.workload).reorder = choices;
     }
 
     /// Gives every buffer that nobody filled seeded data of its own. Call it before running.

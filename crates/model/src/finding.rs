@@ -157,6 +157,8 @@ pub enum Kind {
     Harmless,
     StaleRead,
     Race,
+    /// Under the weak schedule, one access passed another.
+    Reordered,
     /// Unordered threads all write the same value.
     SameValueWrite,
     OutOfBounds,

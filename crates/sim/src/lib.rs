@@ -25,5 +25,5 @@ pub use files::load_headers;
 pub use plan::{gpu, gpu_as_run};
 pub use simulation::{Simulation, simulate};
 pub use warplens_lang::Include;
-pub use warplens_machine::{Pattern, Replay, Search};
+pub use warplens_machine::{Exploration, Pattern, Replay, Search};
 pub use warplens_model::*;

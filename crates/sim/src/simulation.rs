@@ -61,6 +61,11 @@ impl Simulation {
         self.run.runs_block(launch, block)
     }
 
+    /// Whether any kernel has an atomic, `volatile` or ordered access.
+    pub fn has_strong_accesses(&self) -> bool {
+        self.run.has_strong_accesses()
+    }
+
     /// Whether a buffer holds what the program would leave there. It does not once a launch that
     /// writes it has been estimated.
     pub fn is_computed(&self, array: u32) -> bool {
@@ -95,6 +100,11 @@ impl Simulation {
     /// The first few thousand distinct requests to shared memory, in the order that they were met.
     pub fn patterns(&self) -> Vec<Pattern> {
         self.run.patterns()
+    }
+
+    /// Sets the choices of the weak schedule, as the scenario's `reorder` does. Call it before running.
+    pub fn reorder(&mut self, choices: Vec<u32>) {
+        self.run.reorder(choices);
     }
 
     /// Gives every buffer that nobody filled seeded data of its own. Call it before running.

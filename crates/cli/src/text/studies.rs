@@ -3,7 +3,7 @@
 use anstyle::Style;
 use warplens_hardware::Device;
 use warplens_model::{
-    Comparison, Difference, Figures, Outcomes, Report, Schedule, Severity, Trend, options::name_of,
+    Comparison, Difference, Figures, Outcomes, Report, Severity, Trend, options::name_of,
 };
 use warplens_words::{counted, duration, grouped};
 
@@ -119,12 +119,20 @@ pub fn difference(difference: &Difference) -> String {
 pub fn outcomes(outcomes: &Outcomes) -> String {
     let mut text = paragraph(BOLD, "", &outcomes.summary);
     for outcome in &outcomes.outcomes {
-        let style = if outcome.deadlock || outcome.stale_reads > 0 { BAD } else { Style::new() };
+        let is_bad = outcome.deadlock || outcome.stale_reads > 0 || outcome.execution.is_some();
+        let style = if is_bad { BAD } else { Style::new() };
         let runs = counted(outcome.runs.into(), "schedule");
         text += &format!("\n{}", paragraph(style, "  ", &format!("{runs}: {}", outcome.summary)));
+        for overtaking in outcome.execution.iter().flat_map(|it| &it.overtakings) {
+            text += &paragraph(Style::new(), "  ", &overtaking.message);
+        }
         let mut replay = format!("Replay it with --schedule {}", name_of(outcome.schedule));
-        if outcome.schedule == Schedule::Seeded {
+        if outcome.seed != 0 {
             replay += &format!(" --seed {}", outcome.seed);
+        }
+        if !outcome.reorder.is_empty() {
+            let choices: Vec<_> = outcome.reorder.iter().map(u32::to_string).collect();
+            replay += &format!(" --reorder {}", choices.join(","));
         }
         if let Some(blocks) = outcome.sample {
             replay += &format!(" --sample {blocks}");

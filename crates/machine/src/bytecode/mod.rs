@@ -7,6 +7,7 @@ mod flow;
 mod intervals;
 mod marks;
 mod select;
+mod slack;
 
 use alloc::vec::Vec;
 
@@ -15,7 +16,7 @@ use warplens_ir::{self as ir, Atomic, CacheOp, Compare, Scalar, SiteId, Variable
 use warplens_model::Op;
 use warplens_source::Span;
 
-pub use self::{emit::compile, marks::Mark};
+pub use self::{emit::compile, marks::Mark, slack::Slack};
 
 /// One 32-bit value for each lane.
 pub type Row = [u32; 32];

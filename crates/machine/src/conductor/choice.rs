@@ -82,8 +82,8 @@ impl Conductor {
             return self.run_together(Coverage::Spread(blocks), Some(regularity));
         }
         let has_phases = workload.launches.iter().any(|launch| launch.is_later_phase);
-        let needs_all =
-            has_phases || !workload.turns.is_empty() || launch.kernel.program.has_grid_barrier();
+        let is_steered = !workload.turns.is_empty() || self.machine.state.weak.is_some();
+        let needs_all = has_phases || is_steered || launch.kernel.program.has_grid_barrier();
         if needs_all || most_needed(launch).is_some_and(|most| most.fits(&self.affordable())) {
             return self.run_together(Coverage::Whole, None);
         }

@@ -5,6 +5,7 @@ mod barrier_divergence;
 mod deadlock;
 mod division_by_zero;
 mod endless_loop;
+mod execution;
 mod names;
 mod out_of_bounds;
 mod race;
@@ -26,6 +27,7 @@ pub use self::{
     deadlock::{Stall, deadlock},
     division_by_zero::division_by_zero,
     endless_loop::{endless_loop, long_loop},
+    execution::{execution, reordered},
     names::{thread, warp},
     out_of_bounds::out_of_bounds,
     race::{race, unawaited_copy},

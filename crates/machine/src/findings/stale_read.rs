@@ -34,7 +34,7 @@ pub fn stale_read(
     } else if workload.gpu.device.cc < 30 {
         "Read it past L1, with volatile or -dlcm=cg. A __threadfence() is needed for ordering too, but alone it was not enough on a Tesla C2075."
     } else {
-        "Read it past L1, with volatile or __ldcg, and put a __threadfence() after the flag that says it is ready: loads can also be reordered, which is not simulated."
+        "Read it past L1, with volatile or __ldcg, and put a __threadfence() after the flag that says it is ready, since loads can also pass each other."
     };
     let mut finding = scene.finding(Kind::StaleRead, Severity::Error, message, cure.into());
     finding.other = writer.map(|writer| workload.text.place(writer.span));

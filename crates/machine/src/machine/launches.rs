@@ -87,6 +87,7 @@ impl Machine {
         (state.horizon, state.flags, state.doubt) =
             (state.step, Flags::default(), Doubt::default());
         state.findings.doubted.clear();
+        state.weak.iter_mut().for_each(|weak| weak.drain());
         state.tally.start_launch(state.step, launch.kernel.ir.body.blocks.len());
         self.bindings = vec![Binding::NONE; launch.kernel.program.accesses.len()];
         let mut l1 = launch.l1_geometry(workload);

@@ -7,6 +7,7 @@ mod collective;
 mod dispatch;
 mod doubt;
 mod fence;
+mod holding;
 mod launches;
 mod meeting;
 mod mma;
@@ -40,6 +41,7 @@ use crate::{
     tally::Tally,
     warp::{Stop, rows::each},
     watch::Watch,
+    weak::Weak,
     workload::{Launch, Workload},
 };
 
@@ -86,6 +88,8 @@ pub struct State {
     /// For the lines that could race. A replay, which has a `watch`, looks for no races.
     pub shadows: Vec<Shadow>,
     pub flags: Flags,
+    /// Under the weak schedule.
+    pub weak: Option<Box<Weak>>,
     pub tally: Tally,
     pub findings: Findings,
     pub stdout: String,
@@ -131,6 +135,7 @@ impl Machine {
             observation: None,
             shadows: Vec::new(),
             flags: Flags::default(),
+            weak: Weak::new(&workload),
             tally: Tally::default(),
             findings: Findings::default(),
             stdout: String::new(),
@@ -234,14 +239,14 @@ impl Machine {
         launch: &Launch,
         slot: usize,
     ) -> Result<(), Diagnostic> {
-        let resident = &mut self.warps[slot];
         let (step, changes) = (self.state.step, self.state.changes);
         let mut left_the_sm = false;
-        match resident.warp.advance(
-            launch.code(),
-            &mut self.state.work,
-            &mut self.state.tally.entries,
-        ) {
+        let warp = &mut self.warps[slot].warp;
+        let stop = warp.advance(launch.code(), &mut self.state.work, &mut self.state.tally.entries);
+        if self.state.weak.is_some() && !self.lets_through(workload, launch, slot, &stop)? {
+            return Ok(());
+        }
+        match stop {
             Stop::Access(at) => left_the_sm = self.access(workload, launch, slot, at)?,
             Stop::Effect(at) => self.effect(workload, launch, slot, at)?,
             Stop::Idle(wait) => self.idle(workload, slot, wait),
@@ -249,7 +254,7 @@ impl Machine {
             Stop::OutOfPatience => self.scheduler.pass(),
             Stop::Suspended => self.suspended(workload, launch, slot),
             Stop::DivisionByZero { span, lane } => {
-                let thread = findings::thread(launch, resident.id, lane);
+                let thread = findings::thread(launch, self.warps[slot].id, lane);
                 let finding = || findings::division_by_zero(workload, span, &thread);
                 self.state.findings.add(Kind::DivisionByZero, [span; 2], step, &finding);
             }

@@ -36,7 +36,7 @@ pub struct Scheduler {
 impl Scheduler {
     pub fn new(workload: &Workload) -> Self {
         Self {
-            schedule: workload.schedule,
+            schedule: workload.turn_order(),
             seed: workload.seed.into(),
             draws: 0,
             current: None,
@@ -118,6 +118,16 @@ impl Scheduler {
 
 impl Machine {
     pub(super) fn next_turn(&mut self, workload: &Workload, launch: &Launch) -> Option<usize> {
+        loop {
+            let slot = self.pick(workload, launch)?;
+            if self.state.weak.is_none() || self.answer_late_loads(workload, launch, slot) {
+                return Some(slot);
+            }
+            self.scheduler.sleep();
+        }
+    }
+
+    fn pick(&mut self, workload: &Workload, launch: &Launch) -> Option<usize> {
         let chosen = self.chosen_by_hand(workload, launch);
         let scheduler = &mut self.scheduler;
         scheduler.current = match chosen {

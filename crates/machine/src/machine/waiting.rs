@@ -31,11 +31,15 @@ pub struct Spins {
 }
 
 impl Spins {
-    /// Gives whether the lanes are stuck.
-    fn count(&mut self, wait: u32, lanes: u32, changes: u64, step: u32) -> bool {
+    pub(super) fn catch_up(&mut self, changes: u64) {
         if core::mem::replace(&mut self.changes, changes) != changes {
             self.loops.clear();
         }
+    }
+
+    /// Gives whether the lanes are stuck.
+    fn count(&mut self, wait: u32, lanes: u32, changes: u64, step: u32) -> bool {
+        self.catch_up(changes);
         if self.loops.is_empty() {
             self.first_step = step;
         }
@@ -102,6 +106,9 @@ impl Machine {
                 self.warps[slot].spins.loops.clear();
             }
             return self.scheduler.wake_sleepers();
+        }
+        if self.end_vain_wait() {
+            return;
         }
         if launch.course.is_surveyed() || self.state.doubt.is_misled {
             let name = &launch.kernel.name;

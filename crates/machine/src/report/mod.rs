@@ -15,6 +15,7 @@ use crate::{
     conductor::{Conductor, Outcome},
     contents,
     counts::{Counts, SiteCounts},
+    findings,
     machine::{End, Machine},
     tally::Site,
     workload::{Array, Launch, Workload},
@@ -74,6 +75,9 @@ pub fn report(conductor: &Conductor) -> Report {
         launch.kernel.program.prints()
             && (outcome.estimate.is_some() || !outcome.is_complete || !outcome.doubted.is_empty())
     };
+    let execution = state.weak.as_ref().and_then(|weak| findings::execution(workload, &weak.log));
+    let found = state.findings.all.iter().map(renumbered);
+    let found = found.chain(execution.iter().flat_map(findings::reordered));
     let outcome_of_each = outcomes.iter().chain(core::iter::repeat(&waiting));
     Report {
         version: VERSION,
@@ -92,7 +96,7 @@ pub fn report(conductor: &Conductor) -> Report {
         counters: counters(machine, &counted),
         unavailable_counters: unavailable_counters(workload),
         sites: describe_sites(machine, &positions, &all),
-        findings: state.findings.all.iter().map(renumbered).chain(workload.notes.clone()).collect(),
+        findings: found.chain(workload.notes.clone()).collect(),
         launches,
         kernels: workload.kernels.clone(),
         arrays: workload
@@ -101,7 +105,7 @@ pub fn report(conductor: &Conductor) -> Report {
             .filter(|it| !it.hidden)
             .map(|it| describe_array(workload, it))
             .collect(),
-        execution: None,
+        execution,
         steps: state.step.into(),
         stdout: state.stdout.clone(),
         stdout_partial: workload.launches.iter().zip(outcome_of_each).any(is_partial),

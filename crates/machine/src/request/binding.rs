@@ -35,6 +35,8 @@ pub struct Binding {
     pub is_tracked: bool,
     /// Whether a cache could give an old value of it, or a replay could show one.
     pub may_go_stale: bool,
+    /// Whether the weak schedule decides what it reads and what it leaves.
+    pub is_followed: bool,
 }
 
 impl Binding {
@@ -53,6 +55,7 @@ impl Binding {
         is_counted: false,
         is_tracked: false,
         may_go_stale: false,
+        is_followed: false,
     };
 
     #[inline]
@@ -113,6 +116,8 @@ impl Machine {
         let counted = &mut self.state.tally.sites[number as usize];
         counted.is_read_only = route == Route::Texture { fetch: false };
         counted.origins.insert(access.site);
+        let is_counted = !workload.arrays[array as usize].hidden && !site.bypasses_load_store_unit;
+        let is_weak = self.state.weak.is_some();
         self.bindings[at as usize] = Binding {
             from,
             length,
@@ -139,9 +144,15 @@ impl Machine {
                 Space::Constant => op == Op::Load,
                 _ => op.matrices().is_none(),
             },
-            is_counted: !workload.arrays[array as usize].hidden && !site.bypasses_load_store_unit,
+            is_counted,
+            is_followed: is_weak
+                && is_counted
+                && matches!(op, Op::Load | Op::Store | Op::Atomic)
+                && (space == Space::Shared || space == Space::Global && may_be_written),
             may_go_stale: workload.is_index_only
-                || may_be_written && (self.state.watch.is_some() || launch.may_read(array)),
+                || may_be_written
+                    && (!is_weak || space == Space::Texture)
+                    && (self.state.watch.is_some() || launch.may_read(array)),
             is_tracked: self.state.watch.is_none()
                 && !(access.overfetches && access.op == Op::Load)
                 && match space {

@@ -10,6 +10,8 @@ mod matrix;
 mod observe;
 mod on_chip;
 mod ordering;
+mod postponing;
+mod reordering;
 mod synchronising;
 
 use warplens_hardware::{BankCost, GlobalCost, local_address};
@@ -216,12 +218,15 @@ impl Request<'_> {
     fn serve(&mut self) -> Result<(), Diagnostic> {
         self.check_bounds();
         let l2_bytes = self.state.caches.l2_bytes_read();
+        let followed = if self.binding.is_followed { self.begin_reordering()? } else { None };
         match self.binding.space {
             Space::Shared => self.shared(),
             Space::Local => self.local(),
             _ => self.global()?,
         }
-        if self.binding.traits.has(Traits::VOLATILE.or(Traits::ATOMIC)) {
+        if let Some(followed) = followed {
+            self.reorder(followed)?;
+        } else if self.binding.traits.has(Traits::VOLATILE.or(Traits::ATOMIC)) {
             self.synchronise();
         }
         if self.state.observation.is_some() {

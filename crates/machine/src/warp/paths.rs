@@ -96,6 +96,15 @@ impl Paths {
         self.choose();
     }
 
+    /// Sets some running lanes aside, to try their last instruction again when memory has changed.
+    pub fn hold_back(&mut self, lanes: u32) {
+        self.others.push(Group { pc: self.pc - 1, lanes, state: State::Yielded { stuck: true } });
+        match self.active & !lanes {
+            0 => self.choose(),
+            rest => self.run(self.pc, rest),
+        }
+    }
+
     /// Goes on with the earliest lanes that are ready, forgetting those that were running.
     pub fn choose(&mut self) {
         let ready = self.others.iter().filter(|group| group.state == State::Ready);

@@ -102,8 +102,17 @@ impl Workload {
         }
     }
 
+    /// The schedule by which warps take turns.
+    pub fn turn_order(&self) -> Schedule {
+        match self.schedule {
+            Schedule::Weak if self.seed == 0 => Schedule::InOrder,
+            Schedule::Weak => Schedule::Seeded,
+            schedule => schedule,
+        }
+    }
+
     /// Whether a warp that polls lets the others run without being made to.
     pub fn takes_fair_turns(&self) -> bool {
-        matches!(self.schedule, Schedule::RoundRobin | Schedule::Seeded)
+        matches!(self.turn_order(), Schedule::RoundRobin | Schedule::Seeded)
     }
 }
