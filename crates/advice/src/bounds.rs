@@ -26,6 +26,12 @@ pub const SCORED_PATTERNS: usize = 512;
 pub const LEAST_GAIN_PERCENT: u64 = 20;
 /// Seeded schedules under which a cure is verified, besides the three fixed ones.
 pub const CURE_SEEDS: u32 = 3;
+/// Races for which a cure is sought, the edits that one may add up, and the runs that it may try.
+pub const CURED_RACES: usize = 4;
+pub const RACE_EDITS: usize = 3;
+pub const RACE_TRIALS: usize = 16;
+/// Simulator fuel for the weak runs that verify one such cure.
+pub const WEAK_CURE_FUEL: u64 = 4_000_000;
 
 /// Seeded schedules that are tried besides the three fixed ones.
 pub const SCHEDULE_SEEDS: u32 = 29;

@@ -4,6 +4,7 @@ mod compiled;
 mod conflicts;
 mod layout;
 mod obstacle;
+mod races;
 mod rewrite;
 mod search;
 mod stale;
@@ -20,7 +21,7 @@ use warplens_words::append;
 use crate::task::{Desk, Task};
 use crate::text::{self, Edit};
 
-/// Looks for layouts that remove bank conflicts, and for cures for stale reads.
+/// Looks for layouts that remove bank conflicts, and for cures for races and stale reads.
 pub struct FixSearch(Task<Vec<Advice>>);
 
 /// What the search adds to a finding.
@@ -43,7 +44,7 @@ impl Advice {
 impl FixSearch {
     /// `report` is the scenario's, after [`explain`](crate::explain).
     pub fn new(scenario: &Scenario, report: &Report) -> Self {
-        let curable = |kind| matches!(kind, Kind::BankConflict | Kind::StaleRead);
+        let curable = |kind| matches!(kind, Kind::BankConflict | Kind::StaleRead | Kind::Race);
         // A fix is an edit of C++. PTX is changed by changing what it was compiled from.
         let is_ptx = matches!(&scenario.program, Program::Cuda(file) if is_ptx(&file.source));
         let needed = !is_ptx && report.findings.iter().any(|finding| curable(finding.kind));
@@ -83,6 +84,8 @@ impl FixSearch {
 }
 
 async fn search(desk: &Desk<Vec<Advice>>, scenario: &Scenario, report: &Report) {
+    let orders = races::advise(&desk.meter, scenario, report).await;
+    desk.result.borrow_mut().extend(orders);
     let cures = stale::advise(&desk.meter, scenario, report).await;
     desk.result.borrow_mut().extend(cures);
     let layouts = conflicts::advise(&desk.meter, scenario, report).await;

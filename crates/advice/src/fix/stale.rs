@@ -1,6 +1,6 @@
 //! Cures for stale reads, each run under several schedules.
 
-use alloc::{format, string::String, vec, vec::Vec};
+use alloc::{format, vec, vec::Vec};
 
 use warplens_model::{Dlcm, Finding, Fix, Kind, Op, Program, Report, Scenario, Site, Space};
 use warplens_words::append;
@@ -12,7 +12,7 @@ use crate::devices::gpu_of;
 use crate::difference::races;
 use crate::schedules::under_schedules;
 use crate::task::Meter;
-use crate::text::{self, Edit, Tokens, line_start, newline};
+use crate::text::{self, Edit, Tokens};
 
 /// Calls that read through a cache that stores do not update.
 const CACHED_LOADS: [&str; 4] = ["__ldg", "__ldca", "__ldcs", "__ldlu"];
@@ -80,9 +80,7 @@ async fn verify(
         .extend((races(before) + remaining > 0).then(|| effect("races", races(before), remaining)));
     fix.verified = format!("No stale read under {} schedules.", schedules.len());
     let caveat = match remaining {
-        0 => {
-            "That is evidence and no proof: a real GPU also reorders accesses, which is not modelled."
-        }
+        0 => "That is evidence and no proof: a real GPU has many more schedules.",
         _ => {
             "A race remains: nothing orders the write before the read, so a real GPU can still \
               return the old value. That takes a fence on both sides."
@@ -177,20 +175,10 @@ fn fences(loads: &Loads) -> Option<Fix> {
         return None;
     }
     let tokens = &loads.tokens;
-    // A line of its own where the statement has one.
-    let separator = |statement: usize| -> String {
-        let byte = tokens.bytes(statement..statement).start;
-        let indent = &tokens.text[line_start(tokens.text, byte)..byte];
-        if indent.trim().is_empty() {
-            format!("{}{indent}", newline(tokens.text))
-        } else {
-            " ".into()
-        }
-    };
     let mut edits = Vec::new();
     for site in &loads.sites {
         let start = tokens.statement_start(tokens.within(&site.place).start);
-        let fence = format!("__threadfence();{}", separator(start));
+        let fence = format!("__threadfence();{}", tokens.separator(start));
         edits.extend(tokens.wrap(start..start + 1, &fence, ""));
     }
     let stale = loads.report.findings.iter().filter(|finding| finding.kind == Kind::StaleRead);
@@ -207,7 +195,7 @@ fn fences(loads: &Loads) -> Option<Fix> {
             edits.extend(tokens.wrap(
                 end..end + 1,
                 "",
-                &format!("{}__threadfence();", separator(start)),
+                &format!("{}__threadfence();", tokens.separator(start)),
             ));
         }
     }

@@ -168,7 +168,9 @@ impl Found {
             [only] if only.may_reorder => {
                 "That does not prove the code right: a real GPU has many more.".into()
             }
-            [_] => "None has a race, so reordering the accesses changes nothing either.".into(),
+            [_] => {
+                "None has a race, though that does not prove the code right for other data.".into()
+            }
             _ if weak == 0 => {
                 "What the kernel does depends on the order in which its warps run.".into()
             }

@@ -1,5 +1,6 @@
 //! Reading and rewriting the user's text, token by token, so that all else stays as it was.
 
+mod statements;
 mod structure;
 mod tokens;
 
@@ -8,6 +9,7 @@ use core::ops::Range;
 
 use warplens_model::{Hunk, Program, Scenario};
 
+pub use statements::Statement;
 pub use tokens::Tokens;
 
 /// Replaces a range of bytes, which may be empty.
@@ -74,6 +76,19 @@ fn splice(text: &str, bytes: Range<usize>, edits: &[&Edit]) -> String {
 
 pub fn edited(text: &str, edits: &[Edit]) -> String {
     splice(text, 0..text.len(), &ordered(edits))
+}
+
+/// Where a byte of the edited text was before the edits. One that they put in is at their start.
+pub fn unedited_byte(edits: &[Edit], byte: usize) -> usize {
+    let (mut old, mut new) = (0, 0);
+    for edit in ordered(edits) {
+        let start = new + edit.bytes.start - old;
+        if byte < start + edit.text.len() {
+            return old + byte.min(start) - new;
+        }
+        (old, new) = (edit.bytes.end, start + edit.text.len());
+    }
+    old + byte - new
 }
 
 /// The lines that the edits change.

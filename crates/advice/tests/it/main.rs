@@ -1,6 +1,7 @@
 mod causes;
 mod compiled;
 mod fixes;
+mod races;
 mod random;
 mod rewrites;
 mod safety;
@@ -11,3 +12,4 @@ mod studies;
 mod support;
 mod sweeps;
 mod time;
+mod weak;

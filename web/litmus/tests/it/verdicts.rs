@@ -36,7 +36,12 @@ fn the_manuals_tests_end_as_it_says() {
 #[test]
 fn release_and_acquire_patterns_synchronise_and_nothing_else_does() {
     assert_verdicts(
-        &["sequence-broken", "narrow-acquire", "mp.relaxed.none.sys.warps", "mp.weak.acq_rel.sys.warps"],
+        &[
+            "sequence-broken",
+            "narrow-acquire",
+            "mp.relaxed.none.sys.warps",
+            "mp.weak.acq_rel.sys.warps",
+        ],
         &[
             "release-then-store",
             "load-then-acquire",

@@ -1,0 +1,182 @@
+//! Cures for races: the fewest and weakest edits after which no schedule has the race.
+
+mod remedies;
+
+use alloc::{collections::VecDeque, format, vec::Vec};
+use core::ops::ControlFlow;
+
+use warplens_model::{Failure, Finding, Fix, Kind, Place, Report, Scenario, Severity};
+use warplens_sim::Simulation;
+use warplens_words::{append, capitalised, counted, listed};
+
+use self::remedies::{Race, Remedy, remedies};
+use super::trial::shortened;
+use super::{Advice, editing, effect};
+use crate::bounds::{
+    CURE_SAMPLE, CURE_SEEDS, CURED_RACES, FIX_FUEL, RACE_EDITS, RACE_TRIALS, WEAK_CURE_FUEL,
+    WHOLE_CURE_STEPS,
+};
+use crate::difference::races;
+use crate::schedules::{under_schedules, weak};
+use crate::task::Meter;
+use crate::text::{self, Tokens};
+
+pub(super) async fn advise(meter: &Meter, scenario: &Scenario, report: &Report) -> Vec<Advice> {
+    if races(report) == 0 {
+        return Vec::new();
+    }
+    let is_long = report.steps > WHOLE_CURE_STEPS || report.sampled.is_some();
+    let scenario = &shortened(scenario, is_long.then_some(CURE_SAMPLE));
+    let Some(before) = run(meter, scenario).await else { return Vec::new() };
+    let mut advice = Vec::new();
+    let found = report.findings.iter().enumerate().filter(|(_, it)| it.kind == Kind::Race);
+    for (position, finding) in found.take(CURED_RACES) {
+        let file = finding.place.file.as_deref();
+        let tokens = Tokens::new(text::of_file(scenario, file));
+        let case = Case { meter, scenario, before: &before, file, tokens };
+        if let Some(fix) = case.cure(finding).await {
+            advice.push(Advice::fixes(position, &[fix]));
+        }
+    }
+    advice
+}
+
+async fn run(meter: &Meter, scenario: &Scenario) -> Option<Report> {
+    let mut simulation = meter.compile(scenario).await.ok()?;
+    meter.run(&mut simulation, FIX_FUEL / 2).await.ok()?;
+    simulation.run(0).ok()?.then(|| simulation.report())
+}
+
+/// The search for a cure in one file.
+struct Case<'a> {
+    meter: &'a Meter,
+    scenario: &'a Scenario,
+    before: &'a Report,
+    file: Option<&'a str>,
+    tokens: Tokens<'a>,
+}
+
+fn is_same(a: &Race, b: &Race) -> bool {
+    [(&b.later, &b.earlier), (&b.earlier, &b.later)].contains(&(&a.later, &a.earlier))
+}
+
+impl Case<'_> {
+    /// A finding of the text after `remedy`, by the tokens that it had before.
+    fn locate(&self, finding: &Finding, remedy: &Remedy) -> Option<Race> {
+        let within = |place: &Place| {
+            let old = |byte: u32| text::unedited_byte(&remedy.edits, byte as usize) as u32;
+            let (start, end) = (old(place.start), old(place.end.saturating_sub(1)) + 1);
+            let tokens = self.tokens.within(&Place { start, end, ..Place::default() });
+            // A place in the text of an `asm` statement lies inside one token.
+            let tokens =
+                if tokens.is_empty() { tokens.start.checked_sub(1)?..tokens.start } else { tokens };
+            (place.file.as_deref() == self.file).then_some(tokens)
+        };
+        let missing =
+            finding.missing.iter().map(|it| Some((it.kind, it.scope, within(&it.place)?)));
+        Some(Race {
+            later: within(&finding.place)?,
+            earlier: within(finding.other.as_ref()?)?,
+            missing: missing.collect::<Option<_>>()?,
+        })
+    }
+
+    fn races_in(&self, report: &Report, remedy: &Remedy) -> Vec<Race> {
+        let found = report.findings.iter().filter(|it| it.kind == Kind::Race);
+        found.filter_map(|it| self.locate(it, remedy)).collect()
+    }
+
+    fn fix(&self, remedy: &Remedy) -> (Fix, Scenario) {
+        let title = capitalised(listed(&remedy.deeds));
+        let fix = editing(self.tokens.text, self.file, title, &remedy.edits);
+        let mut cured = self.scenario.clone();
+        fix.apply(&mut cured);
+        (fix, cured)
+    }
+
+    /// One edit may only uncover the next race, so remedies are added up, the fewest first.
+    async fn cure(&self, finding: &Finding) -> Option<Fix> {
+        let untouched = Remedy::default();
+        let (wanted, mut others) =
+            (self.locate(finding, &untouched)?, self.races_in(self.before, &untouched));
+        // A sample proves nothing unless it has the race.
+        let wanted = others.swap_remove(others.iter().position(|it| is_same(it, &wanted))?);
+        let mut pending = VecDeque::from([(untouched, wanted.clone(), 1)]);
+        let mut trials = 0..RACE_TRIALS;
+        while let Some((so_far, race, edits)) = pending.pop_front() {
+            for remedy in remedies(&self.tokens, &race) {
+                trials.next()?;
+                let remedy = so_far.clone().and(&remedy);
+                let Some(after) = self.sound_run(&self.fix(&remedy).1).await else { continue };
+                match self.new_race(&after, &remedy, &others) {
+                    Some(next) if next == race || edits == RACE_EDITS => {}
+                    Some(next) => pending.push_back((remedy, next, edits + 1)),
+                    None => {
+                        if let Some(fix) = self.verify(&remedy, &wanted, &others, &after).await {
+                            return Some(fix);
+                        }
+                    }
+                }
+            }
+        }
+        None
+    }
+
+    fn new_race(&self, report: &Report, remedy: &Remedy, known: &[Race]) -> Option<Race> {
+        let mut races = self.races_in(report, remedy).into_iter();
+        races.find(|race| !known.iter().any(|it| is_same(it, race)))
+    }
+
+    /// A run that ends, with no kind of error that the original lacks.
+    async fn sound_run(&self, scenario: &Scenario) -> Option<Report> {
+        let is_new = |finding: &Finding| {
+            finding.severity == Severity::Error
+                && self.before.findings.iter().all(|it| it.kind != finding.kind)
+        };
+        run(self.meter, scenario).await.filter(|it| it.complete && !it.findings.iter().any(is_new))
+    }
+
+    async fn verify(
+        &self,
+        remedy: &Remedy,
+        wanted: &Race,
+        others: &[Race],
+        after: &Report,
+    ) -> Option<Fix> {
+        let (mut fix, cured) = self.fix(remedy);
+        let mut runs = 0;
+        for scenario in under_schedules(&cured, CURE_SEEDS) {
+            // Another schedule may name another pair of a race that is left.
+            let report = self.sound_run(&scenario).await?;
+            let is_back = self.races_in(&report, remedy).iter().any(|it| is_same(it, wanted));
+            if is_back || others.is_empty() && races(&report) > races(after) {
+                return None;
+            }
+            runs += 1;
+        }
+        let mut is_passed = false;
+        let mut visit = |_: &Scenario, ended: Result<&Simulation, Failure>| {
+            let findings = ended.map(|it| it.report().findings).unwrap_or_default();
+            let reordered = findings.iter().filter(|it| it.kind == Kind::Reordered);
+            is_passed =
+                reordered.filter_map(|it| self.locate(it, remedy)).any(|it| is_same(&it, wanted));
+            runs += 1;
+            if is_passed { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        weak::search(self.meter, &cured, WEAK_CURE_FUEL, &mut visit).await;
+        fix.effects = [effect("races", races(self.before), races(after))].into();
+        let blocks = cured.sample.map(|it| format!(" of {} a launch", counted(it.into(), "block")));
+        fix.verified = format!(
+            "This race is gone in {}{}, with accesses reordered too. Other data or another launch may need more.",
+            counted(runs, "run"),
+            blocks.unwrap_or_default()
+        );
+        if races(after) > 0 {
+            append(
+                &mut fix.verified,
+                &format!("That leaves {}.", counted(races(after), "other race")),
+            );
+        }
+        (!is_passed).then_some(fix)
+    }
+}
