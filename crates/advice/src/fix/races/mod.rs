@@ -7,7 +7,7 @@ use core::ops::ControlFlow;
 
 use warplens_model::{Failure, Finding, Fix, Kind, Place, Report, Scenario, Severity};
 use warplens_sim::Simulation;
-use warplens_words::{append, capitalised, counted, listed};
+use warplens_words::{append, capitalised, counted, list};
 
 use self::remedies::{Race, Remedy, remedies};
 use super::trial::shortened;
@@ -87,7 +87,7 @@ impl Case<'_> {
     }
 
     fn fix(&self, remedy: &Remedy) -> (Fix, Scenario) {
-        let title = capitalised(listed(&remedy.deeds));
+        let title = capitalised(list(&remedy.deeds));
         let fix = editing(self.tokens.text, self.file, title, &remedy.edits);
         let mut cured = self.scenario.clone();
         fix.apply(&mut cured);
