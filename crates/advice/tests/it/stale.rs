@@ -55,7 +55,9 @@ fn a_read_only_load_is_replaced() {
 #[test]
 fn a_cure_says_when_the_race_remains() {
     let report = message_passing("data[0]").on("fermi").report();
-    assert!(fixes(&report)[0].verified.contains("A race remains"));
+    assert!(
+        first(&report, Kind::StaleRead).fix.as_ref().unwrap().verified.contains("A race remains")
+    );
 }
 
 #[test]

@@ -156,6 +156,7 @@ impl Emitter<'_> {
                 meets_shared_writes: self.intervals.may_write_shared(self.piece),
                 steers: any(&self.uses.steers),
                 stores_steering: op != Op::Load && self.uses.points_at_steering[pointer.0 as usize],
+                decides: access.is_strong() && any(&self.uses.decides),
                 polls: any(&self.uses.polls),
                 guesses: any(&self.uses.guesses),
             });

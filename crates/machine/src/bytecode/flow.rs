@@ -3,7 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use hashbrown::{HashMap, HashSet};
-use warplens_ir::{Atomic, Binary, Block, Effects, Op, Special, Value};
+use warplens_ir::{Access, Atomic, Binary, Block, Effects, Instruction, Op, Special, Value};
 
 use super::{
     Constant,
@@ -16,6 +16,8 @@ pub struct Uses {
     pub steers: Vec<bool>,
     /// It points into an array from which such a value is loaded.
     pub points_at_steering: Vec<bool>,
+    /// A branch depends on it, perhaps by way of memory. It is marked only where a strong read is.
+    pub decides: Vec<bool>,
     /// It is tested as a flag.
     pub polls: Vec<bool>,
     /// A compare-and-swap expects it, and so checks it.
@@ -29,8 +31,14 @@ pub fn uses(definitions: &Folded) -> Uses {
         .filter(|it| matches!(it.op, Op::Atomic { op: Atomic::CompareAndSwap, .. }));
     let expected = swaps.map(|swap| swap.arguments[1]).collect();
     let guesses = mark_sources(definitions, expected, &mut |_, _| {});
-    let (steers, points_at_steering) = steering(definitions);
-    Uses { steers, points_at_steering, polls: polled(definitions), guesses }
+    let (steers, points_at_steering) = steering(definitions, true);
+    let is_strong_read =
+        |it: &Instruction| !it.results.is_empty() && it.op.access().is_some_and(Access::is_strong);
+    let decides = match definitions.function.instructions().any(is_strong_read) {
+        true => steering(definitions, false).0,
+        false => vec![false; steers.len()],
+    };
+    Uses { steers, points_at_steering, decides, polls: polled(definitions), guesses }
 }
 
 /// The parameters and variables through which the kernel may write, or `None` if that is not known.
@@ -107,7 +115,8 @@ fn mark_sources(
     marked
 }
 
-fn steering(definitions: &Folded) -> (Vec<bool>, Vec<bool>) {
+/// What the branches depend on, and with `operands` the addresses and the divisors too.
+fn steering(definitions: &Folded, operands: bool) -> (Vec<bool>, Vec<bool>) {
     let roots = roots(definitions);
     let mut stored: HashMap<Option<Constant>, Vec<Value>> = HashMap::new();
     let mut seeds = Vec::new();
@@ -115,9 +124,10 @@ fn steering(definitions: &Folded) -> (Vec<bool>, Vec<bool>) {
         seeds.extend(block.exit.condition());
         for instruction in &block.instructions {
             let (pointers, data) = instruction.arguments.split_at(instruction.op.pointer_count());
-            seeds.extend(pointers);
+            seeds.extend(pointers.iter().filter(|_| operands));
             // A divisor decides whether there is a fault.
-            if matches!(instruction.op, Op::Binary(Binary::Div | Binary::Rem, num) if !num.is_float())
+            if operands
+                && matches!(instruction.op, Op::Binary(Binary::Div | Binary::Rem, num) if !num.is_float())
             {
                 seeds.push(data[1]);
             }

@@ -255,6 +255,8 @@ pub struct Access {
     pub steers: bool,
     /// Whether it stores into an array from which such a load is made.
     pub stores_steering: bool,
+    /// Whether it is strong, and a branch depends on what it loads.
+    pub decides: bool,
     /// Whether what it loads is used as a flag: to leave a loop, or in a branch before a fence.
     pub polls: bool,
     /// Whether what it loads is the first guess of a compare-and-swap loop, which may be out of date.

@@ -146,8 +146,8 @@ impl Check<'_> {
             false
         } else if both(Traits::ATOMIC.or(Traits::VOLATILE)) && a.or(b).has(Traits::ATOMIC) {
             true
-        } else if earlier.warp == self.record.warp {
-            seat.lockstep && a.or(b).has(Traits::VOLATILE)
+        } else if seat.lockstep && earlier.warp == self.record.warp {
+            a.or(b).has(Traits::VOLATILE)
         } else {
             both(Traits::VOLATILE) && a.or(b).has(Traits::POLLS)
         }

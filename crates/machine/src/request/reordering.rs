@@ -163,6 +163,9 @@ impl Request<'_> {
         }
         if let Some(used) = self.flag_use(1 << lane).filter(|_| !is_late) {
             event.message = self.exchange(used, source.as_ref().and_then(|it| it.message.clone()));
+            if used.semantics.order.acquires() {
+                event.before = self.event(location, lane).before;
+            }
         }
         // An old value is no proof that a loop is stuck.
         self.state.changes += u64::from(placing.source.is_some_and(|at| at != location.current));

@@ -86,7 +86,7 @@ impl Request<'_> {
     pub(super) fn end_synchronising(&mut self) {
         let Some(used) = self.flag_use(self.pattern.active) else { return };
         let Semantics { order, scope } = used.semantics;
-        if self.access.steers && self.binding.is_counted {
+        if self.access.decides && self.binding.is_counted {
             let FlagUse { flag, step, lanes, .. } = used;
             let (array, position) = (self.binding.array, self.position);
             self.resident.order.test(Test { flag, array, position, scope, step, lanes });

@@ -41,7 +41,7 @@ pub fn remedies(tokens: &Tokens, race: &Race) -> Vec<Remedy> {
         MissingKind::Release => releases(tokens, race, *scope, place),
         MissingKind::Acquire => acquires(tokens, race, *scope, place),
         MissingKind::Scope => wider_scopes(tokens, *scope, place),
-        _ => barriers(tokens, *scope, place),
+        _ => barriers(tokens, race, *scope, place),
     };
     let links: Vec<Vec<Remedy>> = race.missing.iter().map(options).collect();
     let whole = |rank: usize| {
@@ -159,16 +159,29 @@ fn wider_scopes(tokens: &Tokens, scope: Reach, place: &Range<usize>) -> Vec<Reme
         .collect()
 }
 
-/// The outermost place runs least often. None is in a branch, which some threads might not take.
-fn barriers(tokens: &Tokens, scope: Reach, place: &Range<usize>) -> Vec<Remedy> {
+/// The outermost place runs least often. None is in a branch, which some threads might not take. In a
+/// loop either access may be the one that comes first, or each in its turn.
+fn barriers(tokens: &Tokens, race: &Race, scope: Reach, place: &Range<usize>) -> Vec<Remedy> {
     let calls: &[&str] = match scope {
         Reach::Warp => &["__syncwarp()", "__syncthreads()"],
         Reach::Block => &["__syncthreads()"],
         _ => &["cooperative_groups::this_cluster().sync()"],
     };
-    let around = tokens.statements_around(place.start);
-    let places = || around.iter().filter(|it| !it.is_conditional);
-    calls.iter().flat_map(|call| places().map(|it| before(tokens, it, call))).collect()
+    let mut remedies = Vec::new();
+    for call in calls {
+        let [own, other] = [place, &race.earlier].map(|it| {
+            let around = tokens.statements_around(it.start).into_iter();
+            around
+                .filter(|it| !it.is_conditional)
+                .map(|it| before(tokens, &it, call))
+                .collect::<Vec<_>>()
+        });
+        let both = own.last().zip(other.last()).map(|(own, other)| own.clone().and(other));
+        for remedy in own.into_iter().chain(other).chain(both) {
+            remedies.extend((!remedies.contains(&remedy)).then_some(remedy));
+        }
+    }
+    remedies
 }
 
 /// For a statement such as `a[i] += x;` or `a[i]++;` that races with itself.

@@ -69,7 +69,8 @@ fn every_outcome_comes_back_from_its_link() {
         for outcome in search(&scenario).outcomes {
             let mut replay = scenario.clone();
             outcome.apply(&mut replay);
-            let report = Link::decode(&Link::from(replay).encode()).unwrap().scenario.unwrap().report();
+            let report =
+                Link::decode(&Link::from(replay).encode()).unwrap().scenario.unwrap().report();
             assert_eq!(
                 (&report.buffers, &report.execution),
                 (&outcome.buffers, &outcome.execution)

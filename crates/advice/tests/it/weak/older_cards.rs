@@ -3,7 +3,7 @@
 use super::*;
 
 fn is_seen(arch: &str, scenario: Scenario) -> bool {
-    weak_values(&scenario.on(arch)).contains(&vec![1, 0])
+    search(&scenario.on(arch)).outcomes.iter().any(|it| values(it) == [1, 0])
 }
 
 #[test]
