@@ -46,6 +46,8 @@ pub use request::{Request, classes, lanes, lowest};
 
 /// Lanes in a warp.
 pub const WARP: usize = 32;
+/// The most blocks in a cluster that every card with clusters takes, and with no leave from the host.
+pub const PORTABLE_CLUSTER_BLOCKS: u32 = 8;
 /// Bytes in a cache line.
 pub const LINE: u64 = 128;
 /// Bytes in a sector, the least that any level moves.

@@ -1,7 +1,7 @@
 //! What each operation does besides giving its results. Passes and back ends ask here, so a new
 //! operation cannot be added without saying what it does.
 
-use crate::{Access, Binary, Op, SiteId, Special};
+use crate::{Access, Async, Binary, Op, SiteId, Special};
 
 bitflags::bitflags! {
     /// An operation with no effects is a function of its arguments and of the thread.
@@ -51,6 +51,10 @@ impl Op {
                 | Special::BlockIdx(_)
                 | Special::BlockDim(_)
                 | Special::GridDim(_)
+                | Special::ClusterDim(_)
+                | Special::InCluster(_)
+                | Special::ClusterRank
+                | Special::HasCluster
                 | Special::DynamicSharedBytes
                 | Special::Lane
                 | Special::Sm,
@@ -58,6 +62,8 @@ impl Op {
             | Self::Address(_)
             | Self::SharedPointer
             | Self::IsShared
+            | Self::TagOf
+            | Self::TagOfRank
             | Self::Unary(..)
             | Self::Binary(..)
             | Self::Compare(..)
@@ -74,6 +80,14 @@ impl Op {
             Self::CopyAsync(_) => E::READS | E::WRITES | E::COPIES,
             Self::CommitCopies | Self::Trap { .. } | Self::Refuse { .. } => E::OBSERVABLE,
             Self::WaitCopies => E::LANDS_COPIES | E::OBSERVABLE,
+            Self::Async(Async::CommitCopies) => E::OBSERVABLE,
+            Self::Async(
+                Async::Product(_)
+                | Async::FenceProducts
+                | Async::CommitProducts
+                | Async::WaitProducts,
+            ) => E::SYNCHRONISES | E::COLLECTIVE | E::OBSERVABLE,
+            Self::Async(_) => E::SYNCHRONISES | E::OBSERVABLE,
 
             Self::Barrier(_) | Self::SyncWarp => E::SYNCHRONISES | E::COLLECTIVE | E::OBSERVABLE,
             Self::Fence(_) | Self::Print { .. } => E::SYNCHRONISES | E::OBSERVABLE,

@@ -4,7 +4,7 @@
 
 use half::{bf16, f16};
 
-use crate::{Binary, Compare, Math, Num, Op, Unary, Width, directed};
+use crate::{BLOCK_TAG, Binary, Compare, Math, Num, Op, Unary, Width, directed};
 
 /// The result of a pure operation, or `None` for any other and for a division by zero.
 pub fn apply(op: &Op, arguments: &[u64]) -> Option<u64> {
@@ -15,6 +15,7 @@ pub fn apply(op: &Op, arguments: &[u64]) -> Option<u64> {
         (&Op::Binary(op, num), &[a, b]) => binary(op, num, a, b),
         (&Op::Compare(op, num), &[a, b]) => Some(compare(op, num, a, b).into()),
         (&Op::Convert { from, to }, &[a]) => Some(convert(from, to, a)),
+        (Op::TagOf, &[address]) => Some(address & u64::from(BLOCK_TAG)),
         (Op::Select, &[condition, a, b]) => Some(if condition != 0 { a } else { b }),
         (&Op::Math(function, num), _) => Some(math(function, num, padded())),
         (&Op::Directed(operation, rounding, num), _) => {

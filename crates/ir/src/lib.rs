@@ -6,13 +6,13 @@ extern crate alloc;
 
 mod addressing;
 pub mod analysis;
+mod asynchronous;
 mod data;
 mod directed;
 mod effects;
 pub mod fold;
 mod function;
 mod kernel;
-pub mod mbarrier;
 mod memory;
 mod op;
 mod parameter;
@@ -20,6 +20,7 @@ mod print;
 pub mod tensor_map;
 
 pub use addressing::*;
+pub use asynchronous::*;
 pub use data::*;
 pub use effects::*;
 pub use function::*;

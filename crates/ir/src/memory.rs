@@ -1,7 +1,7 @@
 //! How an operation reaches memory, and how it is ordered against other threads. The terms are
 //! those of PTX's memory consistency model.
 
-use crate::{Binary, SiteId};
+use crate::{Binary, Scalar, SiteId};
 
 /// One memory instruction. Its space follows from the pointer at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -98,8 +98,22 @@ pub enum Atomic {
     CompareAndSwap,
     Increment,
     Decrement,
-    /// Changes the state of an [`mbarrier`](crate::mbarrier).
-    Arrive,
+}
+
+impl Atomic {
+    /// Whether `cp.reduce.async.bulk` has it for this type.
+    pub fn can_reduce_in_bulk(self, scalar: Scalar) -> bool {
+        use Scalar::{Bf16, F16, F32, F64, I32, I64, U32, U64};
+        match self {
+            Self::Apply(Binary::Add) => matches!(scalar, F16 | Bf16 | F32 | F64 | I32 | U32 | U64),
+            Self::Apply(Binary::Min | Binary::Max) => {
+                matches!(scalar, F16 | Bf16 | I32 | U32 | I64 | U64)
+            }
+            Self::Apply(_) => matches!(scalar, I32 | U32 | I64 | U64),
+            Self::Increment | Self::Decrement => scalar == U32,
+            Self::Exchange | Self::CompareAndSwap => false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::{Access, Atomic, Barrier, Scalar, Semantics, SiteId, VariableId, Width};
+use crate::{Access, Async, Atomic, Barrier, Scalar, Semantics, SiteId, VariableId, Width};
 
 /// How an operation reads its operands. Smaller integers are held extended to 32 bits, a `bool` as
 /// 0 or 1, a half as its 16 bits, and a pointer as a `U64`.
@@ -46,8 +46,13 @@ pub enum Op {
     Address(VariableId),
     /// `(u32 offset) -> pointer` into the block's shared memory.
     SharedPointer,
-    /// `(pointer) -> 1 if it is to shared memory, else 0`
+    /// `(pointer) -> 1 if it is to the shared memory of any block of the cluster, else 0`
     IsShared,
+    /// `(u32 address) -> its `[`BLOCK_TAG`](crate::BLOCK_TAG)
+    TagOf,
+    /// `(u32 rank) -> the tag that names that block`. Only a kernel that has this can reach another
+    /// block's shared memory, so it is never folded.
+    TagOfRank,
     /// `(a) -> value`
     Unary(Unary, Num),
     /// `(a, b) -> value`. Both operands have the result's width, shift counts too.
@@ -83,6 +88,8 @@ pub enum Op {
     CommitCopies,
     /// `cp.async.wait_group`: `(u32 groups that may stay in flight)`
     WaitCopies,
+    /// Each kind of [`Async`] gives its own arguments.
+    Async(Async),
 
     /// Each kind of [`Barrier`] gives its own arguments.
     Barrier(Barrier),
@@ -116,6 +123,12 @@ pub enum Special {
     BlockIdx(u8),
     BlockDim(u8),
     GridDim(u8),
+    /// A cluster's extent in blocks, and the block's place in it.
+    ClusterDim(u8),
+    InCluster(u8),
+    ClusterRank,
+    /// 1 if the launch or its kernel gives a cluster's shape, else 0.
+    HasCluster,
     /// The launch's dynamic shared memory for each block.
     DynamicSharedBytes,
     Lane,

@@ -46,6 +46,7 @@ impl Display for Op {
                 write!(out, "atomic.{}.{}{access}", word(op), word(scalar))
             }
             Self::Fence(semantics) => write!(out, "fence{semantics}"),
+            Self::Async(operation) => out.write_str(&word(operation)),
             other => out.write_str(&word(other)),
         }
     }

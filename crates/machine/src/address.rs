@@ -1,6 +1,8 @@
 //! The simulated address space. Each array has a window of its own, with its base in the middle, so
 //! an address tells which array it came from even when it is out of bounds.
 
+use warplens_ir::{BLOCK_TAG, BLOCK_TAG_SHIFT};
+
 const WINDOW_BITS: u32 = 48;
 pub const WINDOW: u64 = 1 << WINDOW_BITS;
 const MIDDLE: u64 = WINDOW / 2;
@@ -34,4 +36,15 @@ pub fn offset(address: u64) -> i64 {
 /// Shared and local addresses are 32 bits on the hardware, so an index that wrapped comes back.
 pub fn narrowed(address: u64) -> u64 {
     (window_start(address) | MIDDLE).wrapping_add_signed((address as i32).into())
+}
+
+/// The tag of a block's shared memory. Ranks past every cluster share one.
+pub fn tag_of_rank(rank: u64) -> u64 {
+    ((rank + 1) << BLOCK_TAG_SHIFT).min(BLOCK_TAG.into())
+}
+
+/// An address in shared memory without its tag, and the rank that the tag names.
+pub fn untagged(address: u64) -> (u64, Option<u32>) {
+    let tag = if (address as i32) < 0 { 0 } else { address as u32 & BLOCK_TAG };
+    (narrowed(address) - u64::from(tag), (tag >> BLOCK_TAG_SHIFT).checked_sub(1))
 }

@@ -6,6 +6,9 @@ use hashbrown::HashMap;
 use warplens_hardware::{BankCost, GlobalCost};
 use warplens_model::{Caches, Level};
 
+/// Round trips are counted in so many parts.
+pub const ROUND_TRIP: u64 = 256;
+
 #[derive(Clone, Default)]
 pub struct Counts {
     /// By number in the tally. Those past the end are 0.
@@ -15,6 +18,8 @@ pub struct Counts {
     pub traffic: Traffic,
     /// The work that running all that is counted here would take.
     pub work: u64,
+    /// Those that each block's bulk loads make one after another, summed.
+    pub round_trips: u64,
     /// The atomic requests to each sector of global memory, by its address.
     pub atomic_sectors: HashMap<u64, u64>,
     /// The most of those, once a launch has ended.
@@ -105,6 +110,7 @@ impl Counts {
         }
         self.traffic.add(&other.traffic, times);
         self.work += other.work * times;
+        self.round_trips += other.round_trips * times;
     }
 
     /// Divides every figure, to the nearest.
@@ -120,7 +126,7 @@ impl Counts {
         self.traffic.zip(&Traffic::default(), |own, _| part(own));
         self.traffic.busiest_partition = part(self.traffic.busiest_partition);
         self.traffic.mean_partition /= divisor as f64;
-        self.work = part(self.work);
+        (self.work, self.round_trips) = (part(self.work), part(self.round_trips));
     }
 
     /// Stale reads are events, and are not multiplied. Nor is a site lost that only a block which

@@ -73,6 +73,21 @@ pub const PENDING_EXECUTIONS: usize = 1 << 14;
 /// An execution with more deeds than this is shown by its cycle alone.
 pub const SHOWN_DEEDS: usize = 24;
 
+/// Bulk copies that are kept in flight for one barrier or one thread. Past that the oldest lands.
+pub const COPIES_IN_FLIGHT: usize = 256;
+/// The latest groups of copies or products, and the latest proxy fences of a block, that are remembered.
+pub const REMEMBERED_GROUPS: usize = 64;
+pub const REMEMBERED_PROXY_FENCES: usize = 128;
+/// The accesses that a line of shared and of global memory keeps, to be held against asynchronous ones.
+pub const SHARED_TRACE: usize = 48;
+pub const GLOBAL_TRACE: usize = 8;
+/// How often waits time out, with nothing else happening, before they are called a deadlock.
+pub const TIMEOUTS: usize = 1 << 15;
+/// The steps of the search for early uses of a product's result. Later ones are not found.
+pub const PRODUCT_ANALYSIS_WORK: usize = 4_000_000;
+/// The greatest count of an `mbarrier`, of arrivals or of bytes.
+pub const BARRIER_COUNT: i64 = (1 << 20) - 1;
+
 /// What things count against the budgets. These are not `size_of`, so that all targets agree.
 pub mod cost {
     pub const REQUEST: u64 = 12;
@@ -85,6 +100,11 @@ pub mod cost {
     /// For each lane whose access the weak schedule follows.
     pub const FOLLOWED: u64 = 160;
     pub const MMA: u64 = 1000;
+    /// For each column of a warp's part in a `wgmma`: reading it, and working it out.
+    pub const PRODUCT_READ: u64 = 3;
+    pub const PRODUCT_COLUMN: u64 = 16;
+    /// For each 16 bytes of a bulk copy.
+    pub const CHUNK: u64 = 2;
     pub const WARP_START: u64 = 8;
     pub const GUARD: u64 = 12;
     /// Taking the counts and the footprint of one block.
@@ -98,5 +118,7 @@ pub mod cost {
     pub const SHARED_LINE_BYTES: u64 = 320;
     pub const FLAG_BYTES: u64 = 512;
     pub const LOCATION_BYTES: u64 = 2048;
+    pub const TRACE_BYTES: u64 = 64;
+    pub const CHUNK_BYTES: u64 = 32;
     pub const ROW_BYTES: u64 = 128;
 }

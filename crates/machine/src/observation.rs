@@ -4,11 +4,14 @@ use alloc::{collections::BTreeMap, vec, vec::Vec};
 
 use smallvec::SmallVec;
 
-use crate::regularity::{Regularity, Room};
+use crate::{
+    machine::Loops,
+    regularity::{Movement, Regularity, Room},
+};
 
 #[derive(Clone, Default)]
 pub struct Observation {
-    /// The block's rank among those that run.
+    /// The rank of its cluster among those that run.
     pub rank: u64,
     /// The machine's replayed work when it started.
     pub first_work: u64,
@@ -55,6 +58,27 @@ impl Observation {
 }
 
 impl StreamKey {
+    /// Of reads that move so, by a warp that is in these loops.
+    pub fn new(array: u32, through_l1: bool, movement: &Movement, loops: &Loops) -> Self {
+        let [x, y, z] = movement.block;
+        let block_steps = x.zip(y).zip(z).map(|((x, y), z)| [x, y, z]);
+        let mut key = Self {
+            array,
+            writes: false,
+            through_l1,
+            block_steps,
+            turns: SmallVec::new(),
+            long_loop: None,
+        };
+        for (depth, periods, times) in loops.standing() {
+            let step = movement.loops.get(depth).copied().flatten();
+            key.block_steps = key.block_steps.filter(|_| step.is_some());
+            key.turns.push((step.unwrap_or(0).wrapping_mul(periods as i64), times));
+            key.long_loop = movement.outer_loop;
+        }
+        key
+    }
+
     /// How many requests each one stands for.
     pub fn times(&self) -> u64 {
         self.turns.iter().map(|&(_, count)| count).product()

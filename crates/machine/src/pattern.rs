@@ -78,6 +78,21 @@ pub struct LineUse {
     cells: [u8; 2],
 }
 
+impl LineUse {
+    /// Some bytes of a line that the copy engine moves, in whole sectors.
+    pub fn of_bytes(bytes: u128) -> Self {
+        let sectors = sectors_touched(bytes);
+        let transactions = sectors.count_ones() as u8;
+        Self {
+            bytes,
+            sectors,
+            transactions,
+            bytes_moved: 32 * u16::from(transactions),
+            ..Self::default()
+        }
+    }
+}
+
 /// One address in a line, and the lanes that use it.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Cell {

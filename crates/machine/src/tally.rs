@@ -18,6 +18,16 @@ pub struct SiteKey {
     pub array: u32,
     /// The first launch of its kernel.
     pub launch: u32,
+    pub path: Path,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Path {
+    /// A warp's request, unless it goes to another block's shared memory.
+    Own,
+    Cluster,
+    /// A bulk copy. Its `requests` are copies, and its `bytes_requested` those of shared memory.
+    CopyEngine,
 }
 
 #[derive(Clone)]
@@ -41,6 +51,7 @@ pub struct Tally {
     pub sites: Vec<Site>,
     pub entries: Vec<Entries>,
     pub atomic_sectors: HashMap<u64, u64>,
+    pub round_trips: u64,
     /// The machine's work when the counts were last taken.
     pub first_work: u64,
     /// What the turns that were carried forward would have added.
@@ -69,7 +80,7 @@ impl Tally {
         self.entries.fill(Entries::default());
         self.atomic_sectors = HashMap::new();
         (self.first_work, self.carried_work, self.guard_work) = (work, 0, 0);
-        self.carried_traffic = Traffic::default();
+        (self.carried_traffic, self.round_trips) = Default::default();
     }
 
     pub fn meet(&mut self, key: SiteKey, object_size: u32, merged: &[Span]) -> u32 {

@@ -138,4 +138,13 @@ pub enum EventKind {
     GridBarrier,
     BlockFence,
     DeviceFence,
+    /// The warp arrives at the barrier of its cluster.
+    ClusterBarrier,
+    /// It initialises an `mbarrier`, arrives at one, or finds that its phase is over.
+    Mbarrier,
+    /// It issues a bulk or tensor copy, `st.async` or `red.async`.
+    BulkCopy,
+    ProxyFence,
+    /// It issues a `wgmma`, or commits a group of them.
+    Product,
 }

@@ -1,6 +1,7 @@
 //! What a run counted.
 
 mod addressing;
+mod bulk;
 mod coverage;
 mod pricing;
 
@@ -9,7 +10,7 @@ use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 use serde::{Deserialize, Serialize};
 use warplens_words::grouped;
 
-pub use self::{addressing::*, coverage::*, pricing::*};
+pub use self::{addressing::*, bulk::*, coverage::*, pricing::*};
 use crate::{Accesses, Finding, Number, Op, Place, Request, Space, Time, Work};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +56,9 @@ pub struct Report {
     pub unavailable_counters: BTreeMap<String, String>,
     /// In source order, with those that the compiler removed last.
     pub sites: Vec<Site>,
+    /// In source order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bulk_copies: Vec<BulkCopy>,
     /// The sites' positions, the most wasteful first.
     pub ranking: Vec<u32>,
     /// As compiled: the accesses of the source for which no instruction is left.
@@ -101,6 +105,16 @@ pub struct Totals {
     pub texture_load: Figures,
     pub local_load: Figures,
     pub local_store: Figures,
+    /// Requests to the shared memory of another block of the cluster. They are in no figure above.
+    #[serde(default, skip_serializing_if = "Figures::is_empty")]
+    pub remote_load: Figures,
+    #[serde(default, skip_serializing_if = "Figures::is_empty")]
+    pub remote_store: Figures,
+    #[serde(default, skip_serializing_if = "Figures::is_empty")]
+    pub remote_atomic: Figures,
+    /// The bulk and tensor copies of each kind that there is.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub bulk: BTreeMap<BulkKind, BulkFigures>,
     /// Lanes that were given an old value.
     pub stale_reads: u64,
 }
@@ -172,6 +186,9 @@ pub struct Site {
     pub kernel: String,
     pub space: Space,
     pub op: Op,
+    /// Whether it goes to the shared memory of another block of the cluster.
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    pub remote: bool,
     /// Bytes for each lane in one request.
     pub width: u8,
     /// The size of the object that the source names: more than `width` if it takes several.
@@ -227,6 +244,9 @@ pub struct Launch {
     pub grid_origin: Origin,
     pub block: [u32; 3],
     pub block_origin: Origin,
+    /// The blocks of a cluster, if the launch or its kernel gives a shape.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cluster: Option<[u32; 3]>,
     pub static_shared: u32,
     pub dynamic_shared: u32,
     pub dynamic_shared_origin: Origin,
@@ -324,6 +344,10 @@ impl Sampled {
 }
 
 impl Figures {
+    pub fn is_empty(&self) -> bool {
+        self.requests == 0
+    }
+
     /// Its cost over the ideal cost, in bytes moved or else in wavefronts: 1 if nothing is wasted.
     pub fn excess(&self) -> f64 {
         let (cost, ideal) = match self.bytes_moved {

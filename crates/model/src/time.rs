@@ -75,6 +75,12 @@ pub struct Work {
     pub shuffles: u64,
     /// Multiply-adds on tensor cores, counted as if their inputs had 16 bits.
     pub tensor_products: u64,
+    /// Those of `wgmma`, which are not among them.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub warpgroup_products: u64,
+    /// The passes over shared memory that `wgmma` and `mbarrier` make, which are in no request.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unit_passes: u64,
     /// The global atomics that take turns on the busiest sector.
     pub serial_atomics: u64,
     /// Whether most global atomics are on floating-point numbers, which take longer.
@@ -95,4 +101,19 @@ pub struct Waits {
     /// Round trips to global memory. Loads that are in flight together make one.
     pub global: f64,
     pub barriers: f64,
+    /// Round trips of bulk loads. Those that are in flight together make one.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub bulk_loads: f64,
+    /// The times that a barrier is told to expect their bytes. If that is more often than there are
+    /// round trips, the block works while it waits.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub bulk_stages: f64,
+    /// The cycles spent at `mbarrier`s, proxy fences and a cluster's barrier, and in waits for
+    /// `wgmma` and for bulk stores.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub unit_cycles: f64,
+}
+
+fn is_zero<T: Default + PartialEq>(figure: &T) -> bool {
+    *figure == T::default()
 }

@@ -1,6 +1,6 @@
 //! Which bits of a value can be 1. That gives its sign, a bound and its alignment.
 
-use warplens_ir::{Binary, Num, Op, Special, Unary, Width};
+use warplens_ir::{Async, BLOCK_TAG, Binary, Num, Op, Special, Unary, Width};
 
 pub fn all(width: Width) -> u64 {
     if width == Width::W32 { u32::MAX.into() } else { u64::MAX }
@@ -31,7 +31,9 @@ pub fn possible(op: &Op, width: Width, [a, b, c]: [u64; 3], constant: Option<u64
         Op::Special(Special::BlockIdx(0) | Special::GridDim(0)) => low(31),
         Op::Special(Special::BlockIdx(_) | Special::GridDim(_)) => low(16),
         Op::Special(Special::Lane) => 31,
-        Op::Compare(..) => 1,
+        Op::Special(Special::HasCluster) | Op::IsShared | Op::Compare(..) => 1,
+        Op::Async(Async::TestBarrier { .. }) => 1,
+        Op::TagOf | Op::TagOfRank => BLOCK_TAG.into(),
         Op::Select => b | c,
         Op::Load(access) => low(8 * u32::from(access.bytes)),
         Op::Unary(Unary::ToHalf | Unary::ToBfloat, _) => low(16),

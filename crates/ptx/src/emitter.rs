@@ -223,7 +223,9 @@ impl Emitter {
 
     pub fn convert(&mut self, from: Num, to: Num, a: Datum) -> Datum {
         let keeps_bits = !from.is_float() && !to.is_float();
-        if from == to || keeps_bits && from.width() == to.width() {
+        // An address in a parameter may pass through 32 bits, and is never needed as a number.
+        let is_symbolic = matches!(a, Datum::InParameter(..));
+        if from == to || keeps_bits && (from.width() == to.width() || is_symbolic) {
             return a;
         }
         let result = self.pure(Op::Convert { from, to }, &[a], to.width());

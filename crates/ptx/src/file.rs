@@ -67,9 +67,6 @@ impl<'a> File<'a> {
     pub fn lower(&self, position: usize) -> Result<Kernel> {
         let missing = || Diagnostic::new(Span::default(), "the PTX has no such kernel");
         let function = self.kernels().nth(position).ok_or_else(missing)?;
-        if let Some(span) = function.cluster {
-            return Err(Diagnostic::new(span, "a cluster of several blocks is not supported"));
-        }
         let lines = Lines::new(&self.module.files, self.sources, self.id);
         let mut lowerer = Lowerer::new(&self.module, &function.body, function.span, lines);
         lowerer.emitter.kernel.name = names::readable(function.name);
@@ -79,6 +76,7 @@ impl<'a> File<'a> {
         let threads = |block: [u32; 3]| block.into_iter().fold(1, u32::saturating_mul);
         (kernel.is_ptx, kernel.max_block_threads) =
             (true, function.largest_block.or(function.required_block).map(threads));
+        kernel.cluster = function.cluster;
         put_in_order(&mut kernel);
         Ok(kernel)
     }

@@ -113,7 +113,7 @@ impl Space {
             "reg" => Self::Register,
             "param" | "param::entry" | "param::func" => Self::Parameter,
             "local" => Self::Local,
-            // A block that is launched in no cluster is a cluster of its own.
+            // An address tells by itself which block's memory it is in.
             "shared" | "shared::cta" | "shared::cluster" => Self::Shared,
             "global" => Self::Global,
             "const" => Self::Constant,

@@ -5,6 +5,7 @@ use alloc::{format, string::String, vec, vec::Vec};
 use hashbrown::HashMap;
 use warplens_ir::{
     Binary, Element, Parameter, ParameterKind, Role, Scalar, Storage, Value, Variable, VariableId,
+    Width, tensor_map,
 };
 use warplens_source::Diagnostic;
 
@@ -44,6 +45,16 @@ struct Piece {
     bytes: u32,
     value: Value,
     position: usize,
+}
+
+impl Piece {
+    fn end(&self) -> i64 {
+        self.offset + i64::from(self.bytes)
+    }
+
+    fn overlaps(&self, start: i64, end: i64) -> bool {
+        self.offset < end && start < self.end()
+    }
 }
 
 /// An element that is one scalar, under its name in C.
@@ -88,6 +99,8 @@ fn type_of(declared: &Declaration) -> Result<Type> {
 impl<'a> Lowerer<'a> {
     pub fn declare_parameters(&mut self, kernel: &'a Function<'a>) -> Result<()> {
         let is_mangled = kernel.name != self.emitter.kernel.name;
+        let mut statements = self.module.functions.iter().flat_map(|it| &it.body.statements);
+        let copies_tensors = statements.any(|it| it.modifiers.contains(&"tensor"));
         for (argument, declared) in (0..).zip(&kernel.parameters) {
             let ty = type_of(declared)?;
             let name = if is_mangled && declared.name.starts_with(kernel.name) {
@@ -110,22 +123,82 @@ impl<'a> Lowerer<'a> {
             self.frame.variables.insert((0, declared.name), Datum::InParameter(argument, 0));
             if declared.extents.is_empty() {
                 self.add_piece(argument, 0, ty, kind);
+            } else if copies_tensors
+                && bytes == tensor_map::BYTES as u64
+                && declared.align >= Some(tensor_map::ALIGN)
+            {
+                self.tensor_map_in_parameter(argument, 0)?;
             }
         }
         Ok(())
     }
 
     fn add_piece(&mut self, argument: u32, offset: i64, ty: Type, kind: ParameterKind) -> Value {
+        self.add_sized_piece(argument, offset, (ty.bytes(), ty.width()), kind, Role::Plain)
+    }
+
+    fn add_sized_piece(
+        &mut self,
+        argument: u32,
+        offset: i64,
+        (bytes, width): (u32, Width),
+        kind: ParameterKind,
+        role: Role,
+    ) -> Value {
         let whole = &mut self.symbols.parameters[argument as usize];
-        let mut parameter = Parameter { kind, ..whole.model.clone() };
-        if u64::from(ty.bytes()) < whole.bytes {
+        let mut parameter = Parameter { kind, role, ..whole.model.clone() };
+        if u64::from(bytes) < whole.bytes {
             parameter.name = format!("{}.{offset}", parameter.name);
         }
         let position = self.emitter.kernel.parameters.len();
         self.emitter.kernel.parameters.push(parameter);
-        let value = self.emitter.parameter(position, ty.width());
-        whole.pieces.push(Piece { offset, bytes: ty.bytes(), value, position });
+        let value = self.emitter.parameter(position, width);
+        whole.pieces.push(Piece { offset, bytes, value, position });
         value
+    }
+
+    /// An address in a parameter is a real one only within a tensor map.
+    pub fn through_tensor_map(&mut self, address: Datum) -> Datum {
+        let Datum::InParameter(argument, offset) = address else { return address };
+        let mut pieces = self.symbols.parameters[argument as usize].pieces.iter();
+        match pieces.find(|it| {
+            it.bytes as usize == tensor_map::BYTES && (it.offset..it.end()).contains(&offset)
+        }) {
+            Some(map) => self.emitter.with(
+                Binary::Add,
+                Datum::Value(map.value),
+                (offset - map.offset) as u64,
+            ),
+            None => address,
+        }
+    }
+
+    /// A pointer to the tensor map that a parameter is, or has as a member.
+    pub fn tensor_map_in_parameter(&mut self, argument: u32, offset: i64) -> Result<Datum> {
+        let (whole, bytes) =
+            (&self.symbols.parameters[argument as usize], tensor_map::BYTES as u32);
+        let end = offset.saturating_add(bytes.into());
+        if offset < 0 || end as u64 > whole.bytes {
+            return Err(self.fault("takes a tensor map from past the end of a parameter"));
+        }
+        match whole.pieces.iter().find(|piece| piece.overlaps(offset, end)) {
+            Some(piece) if (piece.offset, piece.bytes) == (offset, bytes) => {
+                Ok(Datum::Value(piece.value))
+            }
+            Some(_) => Err(self.fault("takes a tensor map from bytes that were read as numbers")),
+            None => {
+                let element = tensor_map::element();
+                let kind = ParameterKind::Pointer { element, is_const: true, restrict: false };
+                let size = (bytes, Width::W64);
+                Ok(Datum::Value(self.add_sized_piece(
+                    argument,
+                    offset,
+                    size,
+                    kind,
+                    Role::TensorMap,
+                )))
+            }
+        }
     }
 
     /// A struct becomes a parameter for each member that is read, named by its offset.
@@ -135,10 +208,9 @@ impl<'a> Lowerer<'a> {
         if offset < 0 || end as u64 > whole.bytes {
             return Err(self.fault("reads past the end of a parameter"));
         }
-        let end_of = |piece: &Piece| piece.offset + i64::from(piece.bytes);
-        match whole.pieces.iter().find(|piece| piece.offset < end && offset < end_of(piece)) {
+        match whole.pieces.iter().find(|piece| piece.overlaps(offset, end)) {
             None => Ok(Datum::Value(self.add_piece(argument, offset, ty, as_parameter(ty)))),
-            Some(piece) if piece.offset <= offset && end <= end_of(piece) => {
+            Some(piece) if piece.bytes <= 8 && piece.offset <= offset && end <= piece.end() => {
                 let (value, shift) = (Datum::Value(piece.value), 8 * (offset - piece.offset));
                 Ok(self.emitter.with(Binary::Shr, value, shift as u64))
             }

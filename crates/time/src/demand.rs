@@ -3,7 +3,10 @@
 use warplens_hardware::{Gpu, SECTOR, Usage, WARP};
 use warplens_model::{Launch, Report, Scenario, Site, Work};
 
-use crate::traffic::Traffic;
+use crate::{
+    traffic::Traffic,
+    units::{self, Bulk},
+};
 
 /// The counts are for the whole launch. Change them to ask what a cure would save.
 #[derive(Clone, Copy)]
@@ -35,6 +38,10 @@ pub struct Demand {
     /// What the sites ask for, by which a cure of some of them is scaled.
     #[doc(hidden)]
     pub traffic: Traffic,
+    #[doc(hidden)]
+    pub bulk: Bulk,
+    /// The share of the loads from shared memory that go to another block's.
+    pub remote_share: f64,
 }
 
 impl Demand {
@@ -49,6 +56,7 @@ impl Demand {
         }
         let (totals, caches) = (&launch.totals, &launch.caches);
         let loads = [&totals.global_load, &totals.texture_load];
+        let (bulk, remote_loads) = (Bulk::of(launch), totals.remote_load.requests as f64);
         let mut usage = Usage {
             threads: launch.block.iter().product(),
             shared_bytes: launch.static_shared + launch.dynamic_shared,
@@ -64,7 +72,7 @@ impl Demand {
         }
         Self {
             gpu,
-            sms: scenario.sms.unwrap_or(gpu.device.sms).into(),
+            sms: units::usable_sms(launch, scenario.sms.unwrap_or(gpu.device.sms).into()),
             blocks: launch.grid.iter().map(|&extent| f64::from(extent)).product(),
             usage,
             work: launch.work,
@@ -72,7 +80,7 @@ impl Demand {
             passes: traffic.passes,
             loads: loads.iter().map(|it| it.requests as f64).sum(),
             loaded_sectors: loads.iter().map(|it| (it.ideal_bytes_moved / SECTOR) as f64).sum(),
-            l2_reads: (caches.l2.hits + caches.l2.misses) as f64,
+            l2_reads: ((caches.l2.hits + caches.l2.misses) as f64 - bulk.read_sectors).max(0.0),
             l2_writes: traffic.written,
             l2_partial_writes: traffic.partly_written,
             atomics: traffic.atomics,
@@ -81,6 +89,9 @@ impl Demand {
             partition_imbalance: caches.partition_imbalance.unwrap_or(1.0),
             share_of_sites,
             traffic,
+            bulk,
+            remote_share: remote_loads
+                / (remote_loads + totals.shared_load.requests as f64).max(1.0),
         }
     }
 

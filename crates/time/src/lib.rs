@@ -15,6 +15,7 @@ mod limits;
 mod rates;
 mod stream;
 mod traffic;
+mod units;
 mod work;
 
 pub use demand::Demand;

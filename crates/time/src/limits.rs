@@ -7,6 +7,7 @@ use warplens_model::{Limit, Time};
 
 use crate::demand::Demand;
 use crate::rates::{self, Rates};
+use crate::units;
 
 /// The limits add up as the sides of a box do to its diagonal, but with this power in place of 2.
 /// A part that is nearly busy makes queues, so limits that are close cost more than the greatest.
@@ -20,7 +21,10 @@ impl Demand {
         let on_one_sm = libm::ceil(self.blocks / self.sms) / self.blocks * ns_per_cycle;
         let mut limits = BTreeMap::from([
             (Limit::Dram, self.dram_ns(&rates)),
-            (Limit::L2, self.l2_cycles(&rates) * on_one_sm),
+            (
+                Limit::L2,
+                self.l2_cycles(&rates) * on_one_sm + self.bulk_cycles(&rates) * ns_per_cycle,
+            ),
             (Limit::L1, self.all_passes() / rates.passes * on_one_sm),
             (Limit::Issue, self.issue_cycles(&rates) * on_one_sm),
             (Limit::Maths, self.maths_cycles(&rates) * on_one_sm),
@@ -72,6 +76,13 @@ impl Demand {
         sectors / rates.l2_sectors
     }
 
+    /// One SM's copy engine can take more than its share of L2 while others are idle.
+    fn bulk_cycles(&self, rates: &Rates) -> f64 {
+        let all_sms = self.sms.max(self.gpu.device.sms.into());
+        let on_one_sm = libm::ceil(self.blocks / self.sms) / self.blocks;
+        (self.bulk.l2_sectors / rates.l2_sectors / all_sms).max(self.bulk.engine_cycles * on_one_sm)
+    }
+
     fn atomic_cycles(&self, rates: &Rates) -> f64 {
         let on_floats = self.work.atomics_on_floats;
         let each = if on_floats { rates.float_atomic_cycles } else { rates.integer_atomic_cycles };
@@ -80,7 +91,7 @@ impl Demand {
 
     /// A shuffle goes through the same crossbar as a request to shared memory.
     fn all_passes(&self) -> f64 {
-        self.passes + self.work.shuffles as f64
+        self.passes + (self.work.shuffles + self.work.unit_passes) as f64 + self.bulk.passes
     }
 
     fn issue_cycles(&self, rates: &Rates) -> f64 {
@@ -102,11 +113,21 @@ impl Demand {
             (work.special, rates.special),
         ];
         let cycles = pipes.map(|(instructions, lanes)| instructions as f64 * WARP as f64 / lanes);
-        cycles.into_iter().fold(work.tensor_products as f64 / rates.tensor_products, f64::max)
+        let tensor = work.tensor_products as f64 / rates.tensor_products
+            + work.warpgroup_products as f64 / units::WARPGROUP_PRODUCTS;
+        cycles.into_iter().fold(tensor, f64::max)
     }
 
     /// How long a block would hold its place on an SM if nothing were in its way.
     fn block_cycles(&self, rates: &Rates) -> f64 {
+        let (own, waits) = (self.own_cycles(rates), &self.work.waits);
+        // A stage goes round: it is loaded, and then it is worked on. The others overlap with it.
+        let share = (waits.bulk_loads / waits.bulk_stages.max(1.0)).min(1.0);
+        own.max(own * share + waits.bulk_loads * self.bulk_trip_cycles())
+    }
+
+    /// The same, without its waits for bulk loads.
+    fn own_cycles(&self, rates: &Rates) -> f64 {
         let (waits, warps) = (&self.work.waits, self.warps_per_block());
         let (fixed, for_each_warp) = rates::BARRIER_CYCLES;
         let own_passes = self.all_passes() / (self.blocks * warps) / rates.passes;
@@ -115,9 +136,20 @@ impl Demand {
         rates::BLOCK_TURNOVER_CYCLES
             + arithmetic.max(own_instructions / rates.issue.min(1.0))
             + own_passes
-            + waits.on_chip * rates.shared_cycles
+            + waits.on_chip
+                * (rates.shared_cycles
+                    + self.remote_share * (units::REMOTE_CYCLES - rates.shared_cycles))
+            + waits.unit_cycles
             + waits.barriers * (fixed + for_each_warp * warps)
             + waits.global * self.round_trip_cycles(rates)
+    }
+
+    /// Any miss among the many sectors of a trip makes it one to DRAM.
+    fn bulk_trip_cycles(&self) -> f64 {
+        let trips = (self.work.waits.bulk_loads * self.blocks).max(1.0);
+        let missed = (self.dram_bytes_read / SECTOR as f64).min(self.bulk.read_sectors);
+        let chance = (missed / trips).min(1.0);
+        units::BULK_L2_CYCLES + chance * (units::BULK_DRAM_CYCLES - units::BULK_L2_CYCLES)
     }
 
     /// A round trip lasts as long as the slowest sector in it. Misses are taken to be spread evenly

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use warplens_hardware::{Gpu, LINE, Request, SECTOR, SharedOp, classes};
 use warplens_model::{Figures, Op, Site, Space};
 
-use crate::rates::Rates;
+use crate::{rates::Rates, units};
 
 #[derive(Clone, Copy, Default)]
 pub struct Traffic {
@@ -37,7 +37,9 @@ impl Traffic {
     pub fn of(gpu: &Gpu, site: &Site) -> Self {
         let figures = &site.figures;
         let mut traffic = Self { requests: figures.requests as f64, ..Self::default() };
-        if matches!(site.space, Space::Shared | Space::Constant) {
+        if site.remote {
+            return Self { passes: units::remote_cycles(site), ..traffic };
+        } else if matches!(site.space, Space::Shared | Space::Constant) {
             // A constant that all lanes share is an operand, and takes no pass.
             let is_operand = site.space == Space::Constant;
             let passes = if is_operand { figures.conflicts } else { figures.wavefronts };

@@ -142,6 +142,15 @@ impl Device {
         self.cc >= 70
     }
 
+    /// The most blocks in a cluster.
+    pub fn cluster_blocks(&self) -> u32 {
+        match self.cc {
+            ..90 => 1,
+            90..110 => 2 * crate::PORTABLE_CLUSTER_BLOCKS,
+            110.. => crate::PORTABLE_CLUSTER_BLOCKS,
+        }
+    }
+
     /// The partition that holds an address, on the devices that can suffer partition camping.
     pub fn partition_of(&self, address: u64) -> Option<u32> {
         self.partitions.map(|count| (address / Self::PARTITION_BYTES % u64::from(count)) as u32)

@@ -6,13 +6,15 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 use warplens_ir::{self as ir, Edge, Exit, Instruction, Order, Value};
 use warplens_model::Op;
+use warplens_source::Span;
 
 use super::{
-    Access, Address, Instr, Operand, Operation, Program, Reg, Wait,
+    Access, Address, Instr, Operand, Operation, Program, Reg, UnitFacts, Wait,
     addressing::{Folded, is_arithmetic},
     allocate::{allocate, is_emitted},
     flow::{self, Uses},
     intervals::{Intervals, ends_piece},
+    products::early_uses,
     select::{copy, vector_form},
 };
 
@@ -33,6 +35,7 @@ pub fn compile(kernel: &ir::Kernel) -> Program {
             constants: allocation.constants,
             registers: allocation.rows,
             written: flow::written(&definitions),
+            units: UnitFacts::of(function),
             read: flow::read(&definitions),
             positions: alloc::vec![None; allocation.registers.len()],
             homes: allocation.registers,
@@ -40,12 +43,16 @@ pub fn compile(kernel: &ir::Kernel) -> Program {
         },
         labels: alloc::vec![0; function.blocks.len()],
     };
+    let early_uses = early_uses(kernel, &definitions);
     for (number, block) in function.blocks.iter().enumerate() {
         emitter.labels[number] = emitter.program.code.len() as u32;
         emitter.program.starts.push(emitter.labels[number]);
         emitter.program.code.push(Instr::Enter(number as u32));
-        for instruction in &block.instructions {
+        for (position, instruction) in block.instructions.iter().enumerate() {
             if is_emitted(&definitions, &needed, instruction) {
+                if let Some(&product) = early_uses.get(&(number, position)) {
+                    emitter.use_product(product, instruction.span);
+                }
                 emitter.instruction(instruction);
             }
             emitter.piece += usize::from(ends_piece(&instruction.op));
@@ -106,6 +113,19 @@ impl Emitter<'_> {
         self.program.code.push(instr);
         let operation = Operation { op: op.clone(), arguments, results, span: instruction.span };
         self.program.operations.push(operation);
+        if let ir::Op::Async(unit) = op {
+            let (units, block) = (&mut self.program.units, self.program.starts.len() - 1);
+            units.add(self.definitions, block, at, instruction);
+            units.products_steer |= matches!(unit, ir::Async::Product(_))
+                && instruction.results.iter().any(|value| self.uses.steers[value.0 as usize]);
+        }
+    }
+
+    fn use_product(&mut self, product: u32, span: Span) {
+        self.program.code.push(Instr::Effect(self.program.operations.len() as u32));
+        let (op, (arguments, results)) =
+            (ir::Op::Async(ir::Async::UseProduct(product)), Default::default());
+        self.program.operations.push(Operation { op, arguments, results, span });
     }
 
     /// An async copy makes two accesses in a row: its read, and then its write.
@@ -153,7 +173,8 @@ impl Emitter<'_> {
                     && !any(self.needed),
                 transposed,
                 overfetches: self.sites[access.site.0 as usize].overfetches,
-                meets_shared_writes: self.intervals.may_write_shared(self.piece),
+                meets_shared_writes: self.program.units.names_blocks
+                    || self.intervals.may_write_shared(self.piece),
                 steers: any(&self.uses.steers),
                 stores_steering: op != Op::Load && self.uses.points_at_steering[pointer.0 as usize],
                 decides: access.is_strong() && any(&self.uses.decides),
@@ -220,8 +241,11 @@ impl Emitter<'_> {
         let body = &self.definitions.function.blocks[edge.to.0 as usize..=latch];
         if let Some(state) = flow::waiting_state(self.definitions, body, &edge.arguments) {
             let mut instructions = body.iter().flat_map(|block| &block.instructions);
-            let reads =
-                instructions.any(|each| each.op.pointer_count() > 0 && !each.results.is_empty());
+            let reads = instructions.any(|each| {
+                let reaches_memory =
+                    each.op.pointer_count() > 0 || matches!(each.op, ir::Op::Async(_));
+                reaches_memory && !each.results.is_empty()
+            });
             let state = self.moves_at(edge, &mut state.into_iter());
             self.program.code.push(Instr::Poll(self.program.waits.len() as u32));
             self.program.waits.push(Wait { span: body[0].span, state, reads });

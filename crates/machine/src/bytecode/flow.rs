@@ -3,7 +3,9 @@
 use alloc::{vec, vec::Vec};
 
 use hashbrown::{HashMap, HashSet};
-use warplens_ir::{Access, Atomic, Binary, Block, Effects, Instruction, Op, Special, Value};
+use warplens_ir::{
+    Access, Async, Atomic, Binary, Block, Direction, Effects, Instruction, Op, Special, Value,
+};
 
 use super::{
     Constant,
@@ -47,14 +49,26 @@ pub fn written(definitions: &Folded) -> Option<Vec<Constant>> {
         .function
         .instructions()
         .filter(|it| it.op.effects().contains(Effects::WRITES) && !only_writes_shared(&it.op));
-    origins(definitions, stores.map(|store| store.arguments[0]).collect())
+    let pointers = stores.map(|store| store.arguments[0]);
+    origins(definitions, pointers.chain(copied(definitions, Direction::Store)).collect())
 }
 
 /// The same for reading.
 pub fn read(definitions: &Folded) -> Option<Vec<Constant>> {
     let loads =
         definitions.function.instructions().filter(|it| it.op.effects().contains(Effects::READS));
-    origins(definitions, loads.map(|load| load.arguments[load.op.pointer_count() - 1]).collect())
+    let pointers = loads.map(|load| load.arguments[load.op.pointer_count() - 1]);
+    origins(definitions, pointers.chain(copied(definitions, Direction::Load)).collect())
+}
+
+/// The pointers to global memory of the bulk copies that go one way.
+fn copied(definitions: &Folded, direction: Direction) -> impl Iterator<Item = Value> {
+    definitions.function.instructions().filter_map(move |it| match it.op {
+        Op::Async(unit @ Async::Copy(copy)) if copy.direction == direction => {
+            unit.global_pointer(&it.arguments)
+        }
+        _ => None,
+    })
 }
 
 fn origins(definitions: &Folded, mut pending: Vec<Value>) -> Option<Vec<Constant>> {
@@ -108,6 +122,8 @@ fn mark_sources(
         }
         match definitions.instruction(value) {
             Some(load) if load.op.pointer_count() > 0 => through(load.arguments[0], &mut pending),
+            // A wait ends when it ends, whatever the parity is computed from.
+            Some(Instruction { op: Op::Async(Async::TestBarrier { .. }), .. }) => {}
             Some(instruction) => pending.extend(&instruction.arguments),
             None => pending.extend(definitions.incoming(value)),
         }
@@ -125,6 +141,9 @@ fn steering(definitions: &Folded, operands: bool) -> (Vec<bool>, Vec<bool>) {
         for instruction in &block.instructions {
             let (pointers, data) = instruction.arguments.split_at(instruction.op.pointer_count());
             seeds.extend(pointers.iter().filter(|_| operands));
+            if let Op::Async(unit) = instruction.op {
+                seeds.extend(unit.addressing(&instruction.arguments).iter().filter(|_| operands));
+            }
             // A divisor decides whether there is a fault.
             if operands
                 && matches!(instruction.op, Op::Binary(Binary::Div | Binary::Rem, num) if !num.is_float())
@@ -193,7 +212,10 @@ pub fn waiting_state(definitions: &Folded, body: &[Block], next: &[Value]) -> Op
         pending.extend(block.exit.condition());
         for instruction in &block.instructions {
             // A warp that others wait for cannot sleep, and the clock always moves on.
-            if let Op::Barrier(_) | Op::Special(Special::Clock) = instruction.op {
+            if let Op::Barrier(_)
+            | Op::Async(Async::ArriveInCluster { .. })
+            | Op::Special(Special::Clock) = instruction.op
+            {
                 return None;
             }
             inside.extend(&instruction.results);

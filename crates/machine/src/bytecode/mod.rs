@@ -6,8 +6,10 @@ mod emit;
 mod flow;
 mod intervals;
 mod marks;
+mod products;
 mod select;
 mod slack;
+mod units;
 
 use alloc::vec::Vec;
 
@@ -16,7 +18,7 @@ use warplens_ir::{self as ir, Atomic, CacheOp, Compare, Scalar, SiteId, Variable
 use warplens_model::Op;
 use warplens_source::Span;
 
-pub use self::{emit::compile, marks::Mark, slack::Slack};
+pub use self::{emit::compile, marks::Mark, slack::Slack, units::UnitFacts};
 
 /// One 32-bit value for each lane.
 pub type Row = [u32; 32];
@@ -58,6 +60,8 @@ pub enum Constant {
     Address(VariableId),
     BlockDim(u8),
     GridDim(u8),
+    ClusterDim(u8),
+    HasCluster,
     DynamicSharedBytes,
 }
 
@@ -69,6 +73,8 @@ impl Constant {
             ir::Op::Address(variable) => Self::Address(variable),
             ir::Op::Special(ir::Special::BlockDim(axis)) => Self::BlockDim(axis),
             ir::Op::Special(ir::Special::GridDim(axis)) => Self::GridDim(axis),
+            ir::Op::Special(ir::Special::ClusterDim(axis)) => Self::ClusterDim(axis),
+            ir::Op::Special(ir::Special::HasCluster) => Self::HasCluster,
             ir::Op::Special(ir::Special::DynamicSharedBytes) => Self::DynamicSharedBytes,
             _ => return None,
         })
@@ -82,6 +88,7 @@ pub struct Program {
     pub operations: Vec<Operation>,
     pub accesses: Vec<Access>,
     pub waits: Vec<Wait>,
+    pub units: UnitFacts,
     pub registers: u32,
     /// The pointers through which it may write and read, or `None` if that is not known.
     pub written: Option<Vec<Constant>>,
@@ -96,7 +103,7 @@ pub struct Program {
 impl Program {
     /// Whether an address or a branch depends on anything that is loaded.
     pub fn is_steered_by_data(&self) -> bool {
-        self.accesses.iter().any(|access| access.steers)
+        self.units.products_steer || self.accesses.iter().any(|access| access.steers)
     }
 
     pub fn prints(&self) -> bool {

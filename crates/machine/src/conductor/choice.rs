@@ -76,10 +76,10 @@ impl Conductor {
             true => self.machine.state.work + self.budget_left().instructions,
             false => u64::MAX,
         };
-        if let Some(blocks) = workload.sample.map(u64::from).filter(|&it| it < launch.blocks_total)
-        {
+        let sampled = workload.sample.map(|it| u64::from(it.div_ceil(launch.cluster_blocks())));
+        if let Some(clusters) = sampled.filter(|&it| it < launch.clusters.count()) {
             let regularity = Rc::new(Regularity::of(workload, launch));
-            return self.run_together(Coverage::Spread(blocks), Some(regularity));
+            return self.run_together(Coverage::Spread(clusters), Some(regularity));
         }
         let has_phases = workload.launches.iter().any(|launch| launch.is_later_phase);
         let is_steered = !workload.turns.is_empty() || self.machine.state.weak.is_some();
@@ -118,9 +118,9 @@ impl Conductor {
                 forecast.block_cost
             }
             Verdict::Waits if !is_tried_whole => {
-                let waves = 2 * u64::from(workload.sms) * u64::from(launch.occupancy.blocks);
+                let waves = 2 * launch.clusters_in_wave();
                 return self.run_together(
-                    Coverage::First(waves.min(launch.blocks_total)),
+                    Coverage::First(waves.min(launch.clusters.count())),
                     Some(regularity),
                 );
             }
@@ -130,7 +130,7 @@ impl Conductor {
             _ => return self.run_together(Coverage::Whole, None),
         };
         let allowance = self.survey_allowance();
-        let survey = Survey::new(regularity.clone(), launch.shape.grid.0, allowance, block_cost);
+        let survey = Survey::new(regularity.clone(), launch.clusters.grid, allowance, block_cost);
         self.stage = Stage::Surveying(Box::new(survey));
         self.machine
             .amend_course(|course| course.survey(regularity, allowance / limits::LEAST_SAMPLES));
@@ -173,7 +173,7 @@ fn most_needed(launch: &Launch) -> Option<Forecast> {
     let warps = launch.blocks_total.saturating_mul(launch.threads.len() as u64);
     let lines = warps.saturating_mul(32 * program.accesses.len() as u64);
     let arithmetic = program.code.len() as u64 + cost::MMA * program.operations.len() as u64;
-    (!has_loops && !program.prints()).then(|| Forecast {
+    (!has_loops && !program.prints() && !program.units.accesses_memory).then(|| Forecast {
         work: warps.saturating_mul(arithmetic).saturating_add(lines.saturating_mul(cost::LINE)),
         memory_bytes: lines.saturating_mul(cost::WRITTEN_LINE_BYTES),
         ..Forecast::default()

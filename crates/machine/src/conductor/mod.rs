@@ -86,7 +86,7 @@ impl Conductor {
                     survey.add(take_sample(&mut self.machine));
                 }
                 if let Some([x, y, z]) = survey.next_block() {
-                    let [columns, rows, _] = self.machine.launch().shape.grid.0.map(u64::from);
+                    let [columns, rows, _] = self.machine.launch().clusters.grid.map(u64::from);
                     return self.machine.choose_block(x + columns * (y + rows * z));
                 }
                 self.surveyed_work +=

@@ -34,16 +34,16 @@ pub fn total_work(classes: &[Class]) -> u64 {
 impl Extrapolation<'_> {
     /// One block that stands for all.
     pub fn one_class(&self, sample: Sample) -> [Class; 1] {
-        let blocks = Lattice::of_grid(self.launch.shape.grid.0);
+        let blocks = Lattice::of_grid(self.launch.clusters.grid);
         [Class { blocks, sample: Rc::new(sample), basis: Basis::Neighbour }]
     }
 
     pub fn grid<'a>(&'a self, classes: &'a [Class], cluster: &'a [&'a Sample]) -> Grid<'a> {
         Grid {
             device: self.workload.gpu.device,
-            extents: self.launch.shape.grid.0.map(u64::from),
+            extents: self.launch.clusters.grid.map(u64::from),
             periods: self.regularity.grid.map(|axis| axis.period),
-            wave: u64::from(self.workload.sms) * u64::from(self.launch.occupancy.blocks),
+            wave: self.launch.clusters_in_wave(),
             classes,
             cluster,
         }
@@ -65,7 +65,7 @@ impl Extrapolation<'_> {
             let first_level = FirstLevel {
                 grid: &grid,
                 bytes: l1.bytes().into(),
-                sms: self.workload.sms.into(),
+                sms: self.launch.clusters_side_by_side(),
                 blocks_per_sm: self.launch.blocks_per_sm(),
             };
             counts.scale_l1_misses(first_level.correction());

@@ -53,11 +53,14 @@ impl Probe {
     pub fn new(mut workload: Workload, affordable: Budget, patience: u64) -> Self {
         let regularity = Rc::new(Regularity::of(&workload, &workload.launches[0]));
         let launch = &mut workload.launches[0];
-        let [x, y, z] = launch.shape.grid.0.map(u64::from);
+        let [x, y, z] = launch.clusters.grid.map(u64::from);
         let middle = x / 2 + x * (y / 2 + y * (z / 2));
         // In a small grid, two more blocks would be much of the work.
-        let blocks =
-            if launch.blocks_total > 32 { vec![0, launch.blocks_total - 1] } else { Vec::new() };
+        let blocks = if launch.clusters.count() > 32 {
+            vec![0, launch.clusters.count() - 1]
+        } else {
+            Vec::new()
+        };
         launch.course.survey(regularity.clone(), patience);
         launch.course.coverage = Coverage::Chosen(vec![middle]);
         workload.budget = Budget::default();
@@ -88,7 +91,7 @@ impl Probe {
                 }
                 _ if work - before < left => return None,
                 _ => {
-                    let blocks = self.machine.workload.launches[0].blocks_total;
+                    let blocks = self.machine.workload.launches[0].clusters.count();
                     let work =
                         self.machine.counts().work.saturating_mul(blocks).max(self.forecast.work);
                     let block_cost = limits::PROBE_WORK;
@@ -111,10 +114,10 @@ impl Probe {
         let sample = take_sample(&mut self.machine);
         let (workload, known) = (&*self.machine.workload, &mut self.forecast);
         let launch = &workload.launches[0];
-        known.work = known.work.max(sample.counts.work.saturating_mul(launch.blocks_total));
+        known.work = known.work.max(sample.counts.work.saturating_mul(launch.clusters.count()));
         known.block_cost = known.block_cost.max(sample.cost);
         // Often only one block prints, so the first alone is not multiplied.
-        let printing = if sample.block == [0; 3] { 1 } else { launch.blocks_total };
+        let printing = if sample.block == [0; 3] { 1 } else { launch.clusters.count() };
         known.output_bytes = known.output_bytes.max(output.saturating_mul(printing));
         let most_lines = known.work / cost::LINE;
         if known.fits(&self.affordable)
@@ -132,6 +135,6 @@ pub fn take_sample(machine: &mut Machine) -> Sample {
     let cost = machine.work_since_counts();
     let (counts, seen) = (machine.take_counts(), machine.state.observation.take());
     let (launch, seen) = (machine.launch(), *seen.unwrap_or_default());
-    let block = coordinates(launch.linear_block(seen.rank), launch.shape.grid.0).map(u64::from);
+    let block = coordinates(launch.linear_cluster(seen.rank), launch.clusters.grid).map(u64::from);
     Sample::new(block, counts, cost, seen)
 }

@@ -2,6 +2,7 @@
 
 mod bad_mask;
 mod barrier_divergence;
+mod cluster;
 mod deadlock;
 mod division_by_zero;
 mod endless_loop;
@@ -11,6 +12,7 @@ mod out_of_bounds;
 mod race;
 mod race_cure;
 mod stale_read;
+mod units;
 mod unwritten;
 
 use alloc::{string::String, vec::Vec};
@@ -24,6 +26,7 @@ use warplens_words::capitalised;
 pub use self::{
     bad_mask::{lane_outside_mask, lanes_never_arrive},
     barrier_divergence::barrier_divergence,
+    cluster::{Absence, Awaited, BarrierCounts, absent_block, endless_wait, unready_barrier},
     deadlock::{Stall, deadlock},
     division_by_zero::division_by_zero,
     endless_loop::{endless_loop, long_loop},
@@ -32,11 +35,15 @@ pub use self::{
     out_of_bounds::out_of_bounds,
     race::{race, unawaited_copy},
     stale_read::stale_read,
+    units::{
+        Cause, Meeting, early_sum, no_product_fence, no_proxy_fence, unit_before_copy,
+        unit_out_of_bounds, unit_race, unit_reads_unwritten,
+    },
     unwritten::{uncomputed, unfilled, uninitialised},
 };
 use crate::{limits, workload::Workload};
 
-type Key = (Kind, [Span; 2]);
+type Key = (Kind, [Span; 2], Option<Cause>);
 
 /// The first finding of each kind at each pair of places. Their sites are numbered as in the tally.
 #[derive(Clone, Default)]
@@ -61,7 +68,7 @@ impl Findings {
 
     /// For what cut the run short, which explains the rest.
     pub fn add_first(&mut self, step: u32, finding: Finding) {
-        self.keys.insert(0, (finding.kind, Default::default()));
+        self.keys.insert(0, (finding.kind, Default::default(), None));
         self.all.insert(0, Finding { step: Some(step.into()), ..finding });
     }
 
@@ -79,7 +86,29 @@ impl Findings {
         step: u32,
         finding: &dyn Fn() -> Finding,
     ) {
-        let key = (kind, places);
+        self.add_keyed((kind, places, None), distance, step, finding);
+    }
+
+    /// One finding stands for all that have a cause at a place, since they have one cure.
+    pub fn add_caused(
+        &mut self,
+        cause: Cause,
+        place: Span,
+        step: u32,
+        finding: &dyn Fn() -> Finding,
+    ) {
+        let named = || Finding { cause: Some(cause.name().into()), ..finding() };
+        self.add_keyed((Kind::Race, [place; 2], Some(cause)), Distance::Lanes, step, &named);
+    }
+
+    fn add_keyed(
+        &mut self,
+        key: Key,
+        distance: Distance,
+        step: u32,
+        finding: &dyn Fn() -> Finding,
+    ) {
+        let kind = key.0;
         if self.doubted.contains(&kind)
             || self.last.replace((key, distance)) == Some((key, distance))
         {

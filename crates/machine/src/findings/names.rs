@@ -15,7 +15,7 @@ fn index(at: [u32; 3], extents: [u32; 3]) -> String {
     }
 }
 
-fn block(launch: &Launch, warp: u32) -> String {
+pub fn block(launch: &Launch, warp: u32) -> String {
     index(launch.block_index((warp / 32).into()), launch.shape.grid.0)
 }
 
@@ -39,6 +39,21 @@ pub fn on_line(workload: &Workload, span: Span) -> String {
     }
 }
 
+/// Such as `tile[3][0]`.
+pub fn element(array: &Array, offset: i64) -> String {
+    let mut position = (offset - array.start).div_euclid(array.element.size.into());
+    if array.extents.is_empty() && array.bytes == Some(array.element.size.into()) && position == 0 {
+        return array.name.clone();
+    }
+    let mut subscripts = String::new();
+    for &extent in array.extents.iter().skip(1).rev() {
+        let extent = i64::from(extent.max(1));
+        subscripts.insert_str(0, &format!("[{}]", position.rem_euclid(extent)));
+        position = position.div_euclid(extent);
+    }
+    format!("{}[{position}]{subscripts}", array.name)
+}
+
 impl Actor {
     pub(super) fn thread(&self, workload: &Workload) -> String {
         thread(&workload.launches[self.launch], self.warp, self.lanes.trailing_zeros() as usize)
@@ -58,23 +73,8 @@ impl Scene<'_> {
         &self.workload.arrays[self.array as usize]
     }
 
-    /// Such as `tile[3][0]`.
     pub(super) fn element(&self) -> String {
-        let array = self.target();
-        let mut position = (self.offset - array.start).div_euclid(array.element.size.into());
-        if array.extents.is_empty()
-            && array.bytes == Some(array.element.size.into())
-            && position == 0
-        {
-            return array.name.clone();
-        }
-        let mut subscripts = String::new();
-        for &extent in array.extents.iter().skip(1).rev() {
-            let extent = i64::from(extent.max(1));
-            subscripts.insert_str(0, &format!("[{}]", position.rem_euclid(extent)));
-            position = position.div_euclid(extent);
-        }
-        format!("{}[{position}]{subscripts}", array.name)
+        element(self.target(), self.offset)
     }
 
     /// Such as "thread 3 of block 0 reads a[4]".

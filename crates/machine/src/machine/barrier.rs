@@ -98,6 +98,7 @@ impl Machine {
                 // The barrier holds a fence.
                 self.state.caches.fence(self.warps[launch.slots(place).start].warp.sm);
                 self.release(launch, place, 0);
+                self.blocks[place].horizon = self.state.step;
             }
         }
     }
@@ -108,6 +109,9 @@ impl Machine {
         }
         let block = &mut self.blocks[place];
         (block.barrier, block.waiting_warps) = (self.state.step, 0);
+        if !launch.kernel.program.units.names_blocks {
+            block.horizon = block.barrier;
+        }
         let slots = launch.slots(place);
         let mut pooled = WarpOrder::default();
         for resident in &self.warps[slots.clone()] {

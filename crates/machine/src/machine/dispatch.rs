@@ -1,10 +1,17 @@
-//! Places blocks on SMs. Block `b` goes to SM `b mod N`, as soon as that has room.
+//! Places blocks on SMs. Block `b` goes to SM `b mod N`, as soon as that has room. The blocks of a
+//! cluster start together, on neighbouring SMs, and keep their places until the last has ended.
 
 use alloc::{boxed::Box, vec::Vec};
 
+use warplens_hardware::LINE;
 use warplens_source::Span;
 
-use super::{Machine, turns::Loops, waiting::Spins};
+use super::{
+    Machine,
+    turns::Loops,
+    units::{BlockUnits, WarpUnits},
+    waiting::Spins,
+};
 use crate::{
     limits::cost,
     memory::Hierarchy,
@@ -22,6 +29,9 @@ pub struct Block {
     pub lines: Vec<SharedLine>,
     /// The step of its start, or of its latest barrier.
     pub barrier: u32,
+    /// All that was done to `shared` up to this step comes before whatever any thread does next.
+    pub horizon: u32,
+    pub units: BlockUnits,
     pub(super) live_warps: u32,
     pub(super) waiting_warps: u32,
     /// Whether all its warps are at a barrier of the whole grid.
@@ -56,6 +66,7 @@ pub struct Resident {
     /// The step and the site of its latest stale read.
     pub last_stale: Option<(u32, u32)>,
     pub loops: Loops,
+    pub(super) units: WarpUnits,
     pub(super) spins: Spins,
     /// Whether it has its registers. They are taken at its first turn, within the budget.
     prepared: bool,
@@ -63,7 +74,7 @@ pub struct Resident {
 
 #[derive(Clone, Default)]
 pub struct Progress {
-    /// For each SM's queue, the rank of its next block.
+    /// For the queue of each SM, or each set of SMs that takes a cluster, the rank of its next cluster.
     next_ranks: Vec<u64>,
     pub(super) has_begun: bool,
     pub(super) resident: usize,
@@ -80,6 +91,20 @@ impl Progress {
         if self.requests_in_spell >= warps {
             self.requests_in_spell = 0;
             caches.end_spell();
+        }
+    }
+}
+
+impl Block {
+    /// Its shared memory is taken as it is used, up to what the device could give.
+    #[cold]
+    pub fn grow_shared(&mut self, workload: &Workload, end: i64, bytes: &mut u64) {
+        let most = workload.gpu.device.limits.shared_per_block;
+        let lines = end.min(most.into()) as usize / LINE as usize + 1;
+        if let Some(more) = lines.checked_sub(self.lines.len()) {
+            *bytes += cost::SHARED_LINE_BYTES * more as u64;
+            self.lines.resize_with(lines, Default::default);
+            self.shared.resize(32 * lines, 0);
         }
     }
 }
@@ -110,49 +135,61 @@ impl Resident {
 }
 
 impl Machine {
-    pub(super) fn make_places(&mut self, workload: &Workload, launch: &Launch) {
-        let (sms, places) = match launch.course.is_surveyed() {
+    pub(super) fn make_places(&mut self, launch: &Launch) {
+        let (queues, clusters) = match launch.course.is_surveyed() {
             true => (1, 1),
-            false => {
-                let sms = u64::from(workload.sms);
-                (sms, launch.blocks_run().min(sms * u64::from(launch.occupancy.blocks)) as usize)
-            }
+            false => (
+                launch.clusters_side_by_side(),
+                launch.clusters_run().min(launch.clusters_in_wave()),
+            ),
         };
+        let places = clusters as usize * launch.cluster_blocks() as usize;
         self.blocks.resize_with(places, Block::default);
         self.warps.resize_with(places * launch.threads.len(), Resident::default);
         self.progress =
-            Progress { next_ranks: (0..sms).collect(), has_begun: true, ..Progress::default() };
+            Progress { next_ranks: (0..queues).collect(), has_begun: true, ..Progress::default() };
     }
 
     /// No block is resident.
     pub(super) fn fill_places(&mut self, launch: &Launch) {
-        (0..self.blocks.len()).for_each(|place| self.admit(launch, place));
+        let firsts = (0..self.blocks.len()).step_by(launch.cluster_blocks() as usize);
+        firsts.for_each(|place| self.admit_cluster(launch, place));
     }
 
-    /// Puts the next block of its SM in a free place, if there is one.
-    fn admit(&mut self, launch: &Launch, place: usize) {
-        let queues = self.progress.next_ranks.len();
-        let next = &mut self.progress.next_ranks[place % queues];
+    /// Puts the next cluster of its queue in the free places from `first` on, if there is one.
+    fn admit_cluster(&mut self, launch: &Launch, first: usize) {
+        let (queues, blocks) = (self.progress.next_ranks.len(), launch.cluster_blocks() as usize);
+        let next = &mut self.progress.next_ranks[first / blocks % queues];
         let rank = *next;
-        if rank >= launch.blocks_run() {
+        if rank >= launch.clusters_run() {
             return;
         }
         *next += queues as u64;
-        self.progress.resident += 1;
-        let block = &mut self.blocks[place];
-        block.shared.fill(0);
-        block.named = Default::default();
-        block.lines.iter_mut().for_each(|line| (line.written, line.awaited) = (0, 0));
-        (block.barrier, block.live_warps) = (self.state.step, launch.threads.len() as u32);
-        self.state.work +=
-            cost::WARP_START * u64::from(block.live_warps) + block.lines.len() as u64;
-        let (index, sm) = (launch.block_index(rank), launch.sm(rank));
+        for within in 0..blocks {
+            self.admit(launch, first + within, rank * blocks as u64 + within as u64);
+        }
         if let Some(regularity) =
             launch.course.regularity.as_ref().filter(|_| launch.is_observed(rank))
         {
             self.state.observation =
                 Some(Box::new(Observation::new(regularity, rank, self.state.replayed_work())));
         }
+    }
+
+    fn admit(&mut self, launch: &Launch, place: usize, rank: u64) {
+        if launch.kernel.program.units.is_used {
+            self.reset_units(launch, place);
+        }
+        self.progress.resident += 1;
+        let block = &mut self.blocks[place];
+        block.shared.fill(0);
+        block.named = Default::default();
+        block.lines.iter_mut().for_each(|line| (line.written, line.awaited) = (0, 0));
+        (block.barrier, block.live_warps) = (self.state.step, launch.threads.len() as u32);
+        block.horizon = block.barrier;
+        self.state.work +=
+            cost::WARP_START * u64::from(block.live_warps) + block.lines.len() as u64;
+        let (index, sm) = (launch.block_index(rank), launch.sm(rank));
         if launch.course.is_surveyed() {
             // Its neighbour's too, or it would seem to read at the same time as a block before it.
             [sm, sm ^ 1].into_iter().for_each(|sm| self.state.caches.empty_first_level(sm));
@@ -172,12 +209,18 @@ impl Machine {
 
     pub(super) fn finish_warp(&mut self, workload: &Workload, launch: &Launch, place: usize) {
         self.blocks[place].live_warps -= 1;
+        if launch.kernel.program.units.is_used {
+            self.leave_units(workload, launch, place);
+        }
         if self.blocks[place].live_warps > 0 {
             return self.try_release(workload, launch, place);
         }
         self.progress.resident -= 1;
         self.progress.finished += 1;
-        self.admit(launch, place);
+        let places = launch.cluster_places(place);
+        if self.blocks[places.clone()].iter().all(|block| block.live_warps == 0) {
+            self.admit_cluster(launch, places.start);
+        }
         if self.progress.resident > 0 {
             self.try_release_grid(launch);
         } else {

@@ -44,6 +44,11 @@ impl State {
         }
     }
 
+    /// From now on in this launch, threads may run before what they wait for.
+    pub(super) fn doubt_order(&mut self) {
+        self.findings.doubt(&OF_BRANCHES);
+    }
+
     /// `are_alike` says that the turns are known to go as those that ran.
     pub(super) fn leave_out_turns(&mut self, launch: &Launch, are_alike: bool) {
         self.doubt_data(launch, launch.kernel.program.is_steered_by_data() || !are_alike);

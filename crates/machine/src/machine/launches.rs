@@ -88,6 +88,7 @@ impl Machine {
             (state.step, Flags::default(), Doubt::default());
         state.findings.doubted.clear();
         state.weak.iter_mut().for_each(|weak| weak.drain());
+        state.units = Default::default();
         state.tally.start_launch(state.step, launch.kernel.ir.body.blocks.len());
         self.bindings = vec![Binding::NONE; launch.kernel.program.accesses.len()];
         let mut l1 = launch.l1_geometry(workload);
@@ -99,7 +100,7 @@ impl Machine {
         if !launch.is_later_phase {
             state.caches.start_launch(workload.sms, l1);
         }
-        self.make_places(workload, launch);
+        self.make_places(launch);
     }
 
     fn end_launch(&mut self, workload: &Workload, launch: &Launch) {
@@ -126,6 +127,7 @@ impl Machine {
                 .saturating_sub(tally.guard_work),
             atomic_sectors: tally.atomic_sectors.clone(),
             busiest_atomic_sector: 0,
+            round_trips: tally.round_trips,
         };
         counts.traffic.add(&tally.carried_traffic, 1);
         counts

@@ -51,7 +51,7 @@ fn lines(registers: &[Row], count: usize, scalar: Scalar) -> Lines {
     lines
 }
 
-fn element(word: u32, slot: usize, scalar: Scalar) -> f64 {
+pub(super) fn element(word: u32, slot: usize, scalar: Scalar) -> f64 {
     let bits = word >> (slot as u32 * 8 * scalar.size());
     match scalar {
         Scalar::F16 => f16::from_bits(bits as u16).to_f64(),
@@ -63,7 +63,7 @@ fn element(word: u32, slot: usize, scalar: Scalar) -> f64 {
     }
 }
 
-fn bits(sum: f64, scalar: Scalar) -> u32 {
+pub(super) fn bits(sum: f64, scalar: Scalar) -> u32 {
     match scalar {
         Scalar::F16 if sum.is_nan() => 0x7fff,
         Scalar::F16 => f16::from_f32(sum as f32).to_bits().into(),

@@ -15,6 +15,7 @@ mod named_barrier;
 mod print;
 mod scheduler;
 mod turns;
+mod units;
 mod waiting;
 
 use alloc::{boxed::Box, format, rc::Rc, string::String, vec::Vec};
@@ -26,8 +27,10 @@ use warplens_source::{Diagnostic, Span};
 pub use self::{
     budgets::Spent,
     dispatch::{Block, Resident},
+    turns::Loops,
+    units::{By, Inquest, Line, Mark, Unit},
 };
-use self::{doubt::Doubt, scheduler::Scheduler};
+use self::{doubt::Doubt, scheduler::Scheduler, units::LaunchUnits};
 use crate::{
     bytecode::Operation,
     findings::{self, Findings},
@@ -90,6 +93,7 @@ pub struct State {
     pub flags: Flags,
     /// Under the weak schedule.
     pub weak: Option<Box<Weak>>,
+    units: LaunchUnits,
     pub tally: Tally,
     pub findings: Findings,
     pub stdout: String,
@@ -136,6 +140,7 @@ impl Machine {
             shadows: Vec::new(),
             flags: Flags::default(),
             weak: Weak::new(&workload),
+            units: LaunchUnits::default(),
             tally: Tally::default(),
             findings: Findings::default(),
             stdout: String::new(),
@@ -178,7 +183,11 @@ impl Machine {
                     }
                     Some(slot) => self.resume(&workload, launch, slot),
                     None => {
-                        self.stall(&workload, launch);
+                        if !launch.kernel.program.units.is_used
+                            || !self.stall_at_units(&workload, launch)
+                        {
+                            self.stall(&workload, launch);
+                        }
                         Ok(())
                     }
                 };
@@ -288,6 +297,7 @@ impl Machine {
         match *op {
             Op::Barrier(_) => self.reach_barrier(workload, launch, slot, at)?,
             Op::Fence(semantics) => self.fence(workload, launch, slot, (semantics, *span)),
+            Op::Async(unit) => self.use_unit(workload, launch, (slot, at), unit)?,
             Op::IsShared => {
                 let pointer =
                     |lane| resident.warp.value(launch.code(), operation.arguments[0], lane);

@@ -119,6 +119,10 @@ impl Turning {
     /// The last period that is alike always runs, so that the far end of each address is checked.
     fn plan_leap(&mut self, shape: &Loop, outlook: Outlook, haste: Haste) -> Option<Leap> {
         let (repetition, is_hurried) = (shape.repetition, haste != Haste::None);
+        // Leaving out such turns ends the search for races, so it waits until it is needed.
+        if shape.is_pipelined && !is_hurried {
+            return None;
+        }
         let periods_to =
             |turn: u64| (turn.saturating_sub(self.turns) / repetition.period).saturating_sub(1);
         let (alike, running) = (periods_to(outlook.alike), periods_to(outlook.running));
@@ -243,6 +247,9 @@ impl Machine {
             self.halt = Some(Halt::Uncountable);
         }
         self.state.leave_out_turns(launch, leap.is_exact);
+        if shape.is_pipelined {
+            self.stop_waiting();
+        }
     }
 
     fn found_endless_loop(

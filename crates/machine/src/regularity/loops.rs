@@ -8,7 +8,8 @@ use warplens_source::Span;
 use super::{
     Builder, Drift, LoopDrift, Repetition,
     motion::{Axis, Motions},
-    step_and_drift,
+    moving_values, step_and_drift,
+    values::is_wait,
 };
 use crate::bytecode::{Mark, Operand};
 
@@ -25,6 +26,8 @@ pub struct Loop {
     pub leaves_only_data: bool,
     /// If so, all warps of a block have to leave out the same turns.
     pub has_barrier: bool,
+    /// Whether its turns are tied to those of other warps by asynchronous operations.
+    pub is_pipelined: bool,
     pub has_inner_loop: bool,
 }
 
@@ -56,14 +59,15 @@ impl Builder<'_> {
             let drift = LoopDrift { depth, drift: Drift::of(steps), decides_exit };
             self.guard(*proviso).drifts.loops.push(drift);
         }
-        let mut stores_steering = false;
-        for (movement, access) in self.accesses.iter_mut().zip(&program.accesses) {
-            if (header..=latch).contains(&(access.block as usize)) {
-                let (step, drift) = step_and_drift(&motions, access.pointer);
+        let is_inside = |block: u32| (header..=latch).contains(&(block as usize));
+        let stores_steering =
+            program.accesses.iter().any(|it| it.stores_steering && is_inside(it.block));
+        for (movement, (value, block)) in self.accesses.iter_mut().zip(moving_values(program)) {
+            if is_inside(block) {
+                let (step, drift) = step_and_drift(&motions, value);
                 movement.loops.push(step);
                 movement.drifts.loops.push(LoopDrift { depth, drift, decides_exit: false });
                 movement.outer_loop.get_or_insert(number);
-                stores_steering |= access.stores_steering;
             }
         }
         self.marks.push((program.starts[header], Mark::EnterLoop(number)));
@@ -71,17 +75,21 @@ impl Builder<'_> {
         let repetition = self.repetition(&motions, header..=latch);
         let is_known = |&value: &Value| motions.of(value).is_some();
         let mut steering = body[0].parameters.iter().filter(|&&value| values.steers(value));
-        let mut instructions = body.iter().flat_map(|block| &block.instructions);
+        let instructions = || body.iter().flat_map(|block| &block.instructions);
+        let tested = values.sources(exits.tests);
+        let only_waits = instructions().any(|it| is_wait(&it.op) && tested[it.results[0]]);
         let counter = |&(value, step)| (program.operand(values.function(), value), step);
         Loop {
             span: body[0].span,
             depth,
             repetition,
             counters: motions.counters.iter().map(counter).collect(),
-            is_counted: exits.conditions.iter().all(is_known)
+            is_counted: !only_waits
+                && exits.conditions.iter().all(is_known)
                 && (repetition.is_followed || !exits.can_be_bypassed),
             leaves_only_data: !stores_steering && steering.all(is_known),
-            has_barrier: instructions.any(|it| matches!(it.op, Op::Barrier(_))),
+            has_barrier: instructions().any(|it| matches!(it.op, Op::Barrier(_))),
+            is_pipelined: instructions().any(|it| matches!(it.op, Op::Async(_))),
             has_inner_loop: false,
         }
     }
@@ -91,6 +99,8 @@ impl Builder<'_> {
 struct Exits {
     /// What decides them. If one can be bypassed, that is every branch before it too.
     conditions: Vec<Value>,
+    /// Their own conditions alone.
+    tests: Vec<Value>,
     /// Whether a turn can go round without meeting one of them.
     can_be_bypassed: bool,
 }
@@ -99,6 +109,7 @@ impl Exits {
     fn of(body: &[Block], header: usize) -> Self {
         let inside = header..header + body.len();
         let (mut conditions, mut can_be_bypassed, mut farthest_jump) = (Vec::new(), false, header);
+        let mut tests = Vec::new();
         for (position, block) in inside.clone().zip(body) {
             let targets = || block.exit.edges().map(|edge| edge.target());
             if targets().next().is_none() || targets().any(|target| !inside.contains(&target)) {
@@ -106,11 +117,12 @@ impl Exits {
                 let deciding =
                     &body[if is_bypassed { 0 } else { position - header }..=position - header];
                 conditions.extend(deciding.iter().filter_map(|block| block.exit.condition()));
+                tests.extend(block.exit.condition());
                 can_be_bypassed |= is_bypassed;
             }
             farthest_jump =
                 targets().filter(|to| inside.contains(to)).fold(farthest_jump, usize::max);
         }
-        Self { conditions, can_be_bypassed }
+        Self { conditions, tests, can_be_bypassed }
     }
 }

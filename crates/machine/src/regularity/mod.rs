@@ -14,7 +14,7 @@ use core::ops::RangeInclusive;
 
 use hashbrown::HashMap;
 use warplens_hardware::{Device, LINE};
-use warplens_ir::Value;
+use warplens_ir::{Async, BulkCopy, Instruction, Op, Value};
 use warplens_model::Space;
 
 pub use self::{
@@ -37,7 +37,7 @@ pub struct Regularity {
     /// In the order of their headers.
     pub loops: Vec<Loop>,
     pub guards: Vec<Guard>,
-    /// For each of the program's accesses.
+    /// For each of the program's accesses, and then for each operand of its bulk copies.
     pub accesses: Vec<Movement>,
 }
 
@@ -81,9 +81,12 @@ impl Regularity {
             guards: Vec::new(),
             numbers: HashMap::new(),
             marks: Vec::new(),
-            accesses: vec![Movement::default(); program.accesses.len()],
+            accesses: vec![
+                Movement::default();
+                program.accesses.len() + program.units.copy_operands.len()
+            ],
         };
-        let grid = [0, 1, 2].map(|axis| builder.add_grid_axis(axis, launch.shape.grid.0[axis]));
+        let grid = [0, 1, 2].map(|axis| builder.add_grid_axis(axis, launch.clusters.grid[axis]));
         let loops = builder.add_loops();
         let code = program.with_marks(builder.marks);
         Self { code, grid, loops, guards: builder.guards, accesses: builder.accesses }
@@ -111,8 +114,8 @@ impl Builder<'_> {
         for (proviso, steps) in &motions.provisos {
             self.guard(*proviso).drifts.block[axis] = Drift::of(steps);
         }
-        for (movement, access) in self.accesses.iter_mut().zip(&self.program.accesses) {
-            let (step, drift) = step_and_drift(&motions, access.pointer);
+        for (movement, (value, _)) in self.accesses.iter_mut().zip(moving_values(self.program)) {
+            let (step, drift) = step_and_drift(&motions, value);
             (movement.block[axis], movement.drifts.block[axis]) = (step, drift);
         }
         self.repetition(&motions, 0..=self.values.function().blocks.len() - 1)
@@ -135,7 +138,7 @@ impl Builder<'_> {
     fn repetition(&self, motions: &Motions, blocks: RangeInclusive<usize>) -> Repetition {
         let blocks = &self.values.function().blocks[blocks];
         let instructions = blocks.iter().flat_map(|block| &block.instructions);
-        let pointers = instructions.flat_map(|it| &it.arguments[..it.op.pointer_count()]).copied();
+        let pointers = instructions.flat_map(addressing).copied();
         let realigns = |pointer: Value| {
             let alignment = self.alignment(self.values.space(pointer));
             let steps = motions.of(pointer).unwrap_or_default();
@@ -166,6 +169,23 @@ impl Builder<'_> {
             _ => LINE,
         }
     }
+}
+
+/// The value and the block of the IR for each [`Movement`].
+fn moving_values(program: &Program) -> impl Iterator<Item = (Value, u32)> {
+    let pointers = program.accesses.iter().map(|access| (access.pointer, access.block));
+    pointers.chain(program.units.copy_operands.iter().copied())
+}
+
+/// The arguments on which the cost of an instruction's accesses depends.
+fn addressing(it: &Instruction) -> impl Iterator<Item = &Value> + Clone {
+    let (first, rest) = match it.op {
+        Op::Async(Async::Copy(_)) => {
+            (&it.arguments[BulkCopy::FAR..=BulkCopy::FAR], &it.arguments[BulkCopy::BLOCKS..])
+        }
+        _ => (&it.arguments[..it.op.pointer_count()], &[][..]),
+    };
+    first.iter().chain(rest)
 }
 
 /// Of several steps the longest is given, since a clamp is mostly idle.

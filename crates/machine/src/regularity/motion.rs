@@ -1,4 +1,4 @@
-//! How the values that steer a kernel move when one index grows: a block's, or a loop's turn.
+//! How the values that steer a kernel move when one index grows: a cluster's, or a loop's turn.
 //!
 //! A quotient or a bit field of an index is not a line, but it is one on every so many indices. That
 //! distance is the axis's *period*, and all motions are for one period.
@@ -8,9 +8,14 @@ use core::ops::RangeInclusive;
 
 use hashbrown::HashMap;
 use smallvec::{SmallVec, smallvec};
-use warplens_ir::{Binary, Compare, Effects, Instruction, Num, Op, Special, Unary, Value, Width};
+use warplens_ir::{
+    Async, Binary, Compare, Effects, Instruction, Num, Op, Special, Unary, Value, Width,
+};
 
-use super::{Cell, gcd, values::Values};
+use super::{
+    Cell, gcd,
+    values::{Values, is_wait},
+};
 use crate::limits;
 
 /// The distances by which a value may move. There are several after a choice, as in a clamp.
@@ -232,9 +237,11 @@ impl Tracer<'_> {
         let width = self.values.function().width(result);
         Ok(match it.op {
             Op::Special(Special::BlockIdx(axis)) if self.axis == Axis::Block(axis) => {
-                Some(smallvec![self.motions.period as i64])
+                Some(smallvec![self.motions.period as i64 * self.values.cluster_extent(axis)])
             }
+            ref op if is_wait(op) => still(),
             Op::Special(Special::Clock | Special::Sm) => None,
+            Op::Async(Async::Product(_)) => None,
             Op::Load(_) if is_still(&motions[0]) && self.values.is_read_only(it.arguments[0]) => {
                 still()
             }
@@ -247,7 +254,7 @@ impl Tracer<'_> {
                 scaled(&motions[0], 1, width)
             }
             Op::SharedPointer => motions[0].clone(),
-            Op::IsShared => motions[0].as_ref().and_then(|_| still()),
+            Op::IsShared | Op::TagOf => motions[0].as_ref().and_then(|_| still()),
             Op::Select if is_still(&motions[0]) => either(&motions[1], &motions[2]),
             Op::Shuffle(_) if [0, 2, 3].iter().all(|&at| is_still(&motions[at])) => {
                 motions[1].clone()

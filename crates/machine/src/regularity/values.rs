@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use warplens_ir::{
-    Binary, Function, Op, Value, Width,
+    Async, Binary, Function, Op, Value, Width,
     analysis::{Definitions, PerValue},
     fold,
 };
@@ -14,6 +14,11 @@ use crate::{
     bytecode::Constant,
     workload::{Launch, Workload},
 };
+
+/// Its result says only when a warp goes on, and not what it then does.
+pub fn is_wait(op: &Op) -> bool {
+    matches!(op, Op::Async(Async::TestBarrier { .. }))
+}
 
 /// The array that a value points into.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,11 +61,15 @@ impl<'a> Values<'a> {
         };
         values.fold_constants();
         while values.follow_pointers() {}
-        let pointers =
-            function.instructions().flat_map(|it| &it.arguments[..it.op.pointer_count()]);
+        let pointers = function.instructions().flat_map(super::addressing);
         let conditions = function.blocks.iter().filter_map(|block| block.exit.condition());
         values.steering = values.sources(pointers.copied().chain(conditions).collect());
         values
+    }
+
+    /// The blocks from one cluster to the next along an axis.
+    pub fn cluster_extent(&self, axis: u8) -> i64 {
+        self.launch.clusters.extents[usize::from(axis)].into()
     }
 
     pub fn function(&self) -> &'a Function {
@@ -97,7 +106,7 @@ impl<'a> Values<'a> {
         let mut marked = PerValue::new(self.function(), false);
         while let Some(value) = pending.pop() {
             if !core::mem::replace(&mut marked[value], true) {
-                let instruction = self.definitions.instruction(value);
+                let instruction = self.definitions.instruction(value).filter(|it| !is_wait(&it.op));
                 pending.extend(instruction.iter().flat_map(|it| &it.arguments));
                 pending.extend(self.definitions.incoming(value));
             }

@@ -3,13 +3,13 @@
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
 use warplens_hardware::{self as hardware, BankCost, GlobalCost, SECTOR, Unit};
-use warplens_model::{Figures, Number, Op, Space, Totals, Work};
+use warplens_model::{BulkFigures, BulkKind, Figures, Number, Op, Space, Totals, Work};
 
 use super::is_listed;
 use crate::{
-    counts::{Counts, SiteCounts},
+    counts::{Counts, ROUND_TRIP, SiteCounts},
     machine::Machine,
-    tally::Site,
+    tally::{Path, Site},
     workload::{Launch, Workload},
 };
 
@@ -27,7 +27,39 @@ pub fn totals(machine: &Machine, counts: &Counts) -> Totals {
     for (site, counts) in listed(machine, counts) {
         total_of(&mut totals, site).add(&figures(site, counts), 1);
     }
+    for (site, figures) in bulk_copies(machine, counts) {
+        totals.bulk.entry(bulk_kind(site)).or_default().add(&figures);
+    }
     totals
+}
+
+pub fn bulk_copies<'a>(
+    machine: &'a Machine,
+    counts: &'a Counts,
+) -> impl Iterator<Item = (&'a Site, BulkFigures)> {
+    let sites = machine.state.tally.sites.iter().zip(&counts.sites);
+    let copies = sites
+        .filter(|(site, counts)| site.key.path == Path::CopyEngine && counts.global.requests > 0);
+    copies.map(|(site, counts)| {
+        let GlobalCost {
+            requests: copies,
+            bytes_requested: shared_bytes,
+            bytes_used,
+            lines,
+            sectors,
+            ..
+        } = counts.global;
+        (site, BulkFigures { copies, shared_bytes, bytes_used, lines, sectors })
+    })
+}
+
+pub fn bulk_kind(site: &Site) -> BulkKind {
+    match (site.key.space, site.key.op) {
+        (Space::Shared, _) => BulkKind::Cluster,
+        (_, Op::Load) => BulkKind::Load,
+        (_, Op::Atomic) => BulkKind::Reduction,
+        _ => BulkKind::Store,
+    }
 }
 
 /// The instructions and the waiting that a launch's counts stand for.
@@ -43,12 +75,23 @@ pub fn work(machine: &Machine, launch: &Launch, counts: &Counts) -> Work {
     // The lanes of a request that share a word take turns too.
     let lanes_per_word = atomics.bytes_requested as f64 / atomics.bytes_used.max(1) as f64;
     let turns = (counts.busiest_atomic_sector as f64 * lanes_per_word) as u64;
-    warplens_time::work(&launch.kernel.ir, &runs.collect::<Vec<_>>(), launch.blocks_total, turns)
+    let mut work = warplens_time::work(
+        &launch.kernel.ir,
+        &runs.collect::<Vec<_>>(),
+        launch.blocks_total,
+        turns,
+    );
+    work.waits.bulk_loads =
+        counts.round_trips as f64 / (ROUND_TRIP as f64 * launch.blocks_total as f64);
+    work
 }
 
 fn total_of<'a>(totals: &'a mut Totals, site: &Site) -> &'a mut Figures {
-    let (space, op) = (site.key.space, site.key.op);
+    let (space, op, is_remote) = (site.key.space, site.key.op, site.key.path == Path::Cluster);
     match (space, op, op.writes(space)) {
+        (_, Op::Load, _) if is_remote => &mut totals.remote_load,
+        (_, Op::Store, _) if is_remote => &mut totals.remote_store,
+        _ if is_remote => &mut totals.remote_atomic,
         (Space::Shared, Op::Atomic, _) => &mut totals.shared_atomic,
         (Space::Shared, Op::CopyAsync, _) => &mut totals.shared_async_store,
         (Space::Shared, _, true) => &mut totals.shared_store,
@@ -98,7 +141,8 @@ pub fn counters(machine: &Machine, counts: &Counts) -> BTreeMap<String, Number> 
         dram_write_bytes: caches.dram_bytes_written,
         ..hardware::Totals::default()
     };
-    for (site, counts) in listed(machine, counts).filter(|(site, _)| site.key.op != Op::Atomic) {
+    let is_in_a_counter = |site: &Site| site.key.op != Op::Atomic && site.key.path == Path::Own;
+    for (site, counts) in listed(machine, counts).filter(|(site, _)| is_in_a_counter(site)) {
         let (global, banks) = (counts.global, counts.banks);
         match (site.key.space, site.key.op.writes(site.key.space)) {
             (Space::Global, false) if site.is_read_only => totals.read_only_load += global,

@@ -10,14 +10,14 @@ use warplens_hardware as hardware;
 use warplens_model::{self as model, Finding, Number, Report, Sampled, VERSION};
 
 pub use self::figures::figures_of;
-use self::figures::{counters, figures, totals, unavailable_counters};
+use self::figures::{bulk_copies, bulk_kind, counters, figures, totals, unavailable_counters};
 use crate::{
     conductor::{Conductor, Outcome},
     contents,
     counts::{Counts, SiteCounts},
     findings,
     machine::{End, Machine},
-    tally::Site,
+    tally::{Path, Site},
     workload::{Array, Launch, Workload},
 };
 
@@ -32,7 +32,8 @@ pub fn site_positions(machine: &Machine) -> Vec<Option<u32>> {
     for (position, &at) in (0..).zip(&listed) {
         positions[at] = Some(position);
     }
-    for (at, site) in sites.iter().enumerate().filter(|(_, site)| !is_listed(workload, site)) {
+    let is_repeated = |site: &Site| !is_listed(workload, site) && site.key.path != Path::CopyEngine;
+    for (at, site) in sites.iter().enumerate().filter(|(_, site)| is_repeated(site)) {
         let same = |other: &Site| {
             (other.key.span, other.key.op, other.key.width)
                 == (site.key.span, site.key.op, site.key.width)
@@ -97,6 +98,7 @@ pub fn report(conductor: &Conductor) -> Report {
         unavailable_counters: unavailable_counters(workload),
         sites: describe_sites(machine, &positions, &all),
         findings: found.chain(workload.notes.clone()).collect(),
+        bulk_copies: describe_bulk_copies(machine, &all),
         launches,
         kernels: workload.kernels.clone(),
         arrays: workload
@@ -165,6 +167,20 @@ fn describe_sites(
     sites
 }
 
+fn describe_bulk_copies(machine: &Machine, counts: &Counts) -> Vec<model::BulkCopy> {
+    let (workload, mut copies) = (&*machine.workload, Vec::from_iter(bulk_copies(machine, counts)));
+    copies.sort_unstable_by_key(|(site, _)| site.key);
+    let describe = |(site, figures): (&Site, _)| model::BulkCopy {
+        place: workload.text.place(site.key.span),
+        text: workload.text.of_site(site.key.span),
+        kernel: kernel_name(workload, &workload.launches[site.key.launch as usize]),
+        kind: bulk_kind(site),
+        array: site.key.array,
+        figures,
+    };
+    copies.into_iter().map(describe).collect()
+}
+
 fn kernel_name(workload: &Workload, launch: &Launch) -> String {
     if workload.is_index_only { String::new() } else { launch.kernel.name.clone() }
 }
@@ -177,6 +193,7 @@ fn describe_site(workload: &Workload, site: &Site, counts: &SiteCounts) -> model
         kernel: kernel_name(workload, &workload.launches[key.launch as usize]),
         space: key.space,
         op: key.op,
+        remote: key.path == Path::Cluster,
         width: key.width,
         object_size: site.object_size,
         array: key.array,
@@ -226,6 +243,7 @@ fn describe_launch(machine: &Machine, launch: &Launch, outcome: &Outcome) -> mod
         grid_origin: shape.grid.1,
         block: shape.block.0,
         block_origin: shape.block.1,
+        cluster: shape.cluster.map(|(extents, _)| extents),
         static_shared: launch.kernel.static_shared,
         dynamic_shared: shape.dynamic_shared.0,
         dynamic_shared_origin: shape.dynamic_shared.1,

@@ -1,7 +1,7 @@
 //! Atomics. Lanes take effect one after another, the lowest first.
 
 use warplens_hardware::lanes;
-use warplens_ir::{Atomic, Binary, Num, Scalar, fold, mbarrier};
+use warplens_ir::{Atomic, Binary, Num, Scalar, fold};
 
 use crate::{
     memory::transfer::{Data, Places},
@@ -29,21 +29,28 @@ pub fn apply(
         };
         let (old, given) = (scalar::read(words, places.byte(lane), width), operand(0));
         let new = match op {
-            Atomic::Apply(op) => arithmetic(op, scalar, old, given),
-            Atomic::Arrive => mbarrier::arrive(old, given),
-            Atomic::Exchange => given,
             Atomic::CompareAndSwap if old == given => operand(1),
-            Atomic::CompareAndSwap => old,
-            Atomic::Increment if old >= given => 0,
-            Atomic::Increment => old + 1,
-            Atomic::Decrement if old == 0 || old > given => given,
-            Atomic::Decrement => old - 1,
+            _ => combined(op, scalar, old, given),
         } & mask;
         scalar::write(words, places.byte(lane) as i64, width, new);
         changed |= u32::from(new != old) << lane;
         (data[0][lane], data[1][lane]) = (old as u32, (old >> 32) as u32);
     }
     changed
+}
+
+/// What memory holds afterwards, unless a compare-and-swap succeeds.
+#[inline]
+pub fn combined(op: Atomic, scalar: Scalar, old: u64, given: u64) -> u64 {
+    match op {
+        Atomic::Apply(op) => arithmetic(op, scalar, old, given),
+        Atomic::Exchange => given,
+        Atomic::CompareAndSwap => old,
+        Atomic::Increment if old >= given => 0,
+        Atomic::Increment => old + 1,
+        Atomic::Decrement if old == 0 || old > given => given,
+        Atomic::Decrement => old - 1,
+    }
 }
 
 /// Each element of a lane's vector is updated on its own.

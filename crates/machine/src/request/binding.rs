@@ -10,8 +10,15 @@ use warplens_source::{Diagnostic, Span};
 
 use super::Issuer;
 use crate::{
-    address, bytecode::Access, findings, machine::Machine, memory::Route, pattern::Pricing,
-    races::Traits, tally::SiteKey, workload::Workload,
+    address,
+    bytecode::Access,
+    findings,
+    machine::Machine,
+    memory::Route,
+    pattern::Pricing,
+    races::Traits,
+    tally::{self, SiteKey},
+    workload::Workload,
 };
 
 #[derive(Clone, Copy)]
@@ -31,6 +38,10 @@ pub struct Binding {
     /// Whether the hardware can do this in this space.
     pub is_allowed: bool,
     pub is_counted: bool,
+    /// Whether it goes to another block's shared memory.
+    pub is_remote: bool,
+    /// Whether it can race with a bulk copy or a `wgmma`.
+    pub is_traced: bool,
     /// Whether it can race. Nothing can in an array that the launch never writes.
     pub is_tracked: bool,
     /// Whether a cache could give an old value of it, or a replay could show one.
@@ -53,6 +64,8 @@ impl Binding {
         traits: Traits::NONE,
         is_allowed: false,
         is_counted: false,
+        is_remote: false,
+        is_traced: false,
         is_tracked: false,
         may_go_stale: false,
         is_followed: false,
@@ -77,6 +90,17 @@ impl Machine {
         issuer: Issuer,
         address: u64,
         lane: usize,
+    ) -> Result<(), Diagnostic> {
+        self.bind_in(issuer, address, lane, false)
+    }
+
+    #[cold]
+    pub(super) fn bind_in(
+        &mut self,
+        issuer: Issuer,
+        address: u64,
+        lane: usize,
+        is_remote: bool,
     ) -> Result<(), Diagnostic> {
         let Issuer { workload, launch, slot, at } = issuer;
         let (access, span) = (issuer.access(), issuer.span());
@@ -106,7 +130,9 @@ impl Machine {
         let site = &sites[access.site.0 as usize];
         let merged: Vec<Span> = site.merged.iter().map(|id| sites[id.0 as usize].span).collect();
         let (op, width) = (access.op, access.width);
-        let key = SiteKey { span, op, space, width, array, launch: launch.kernel.first_launch };
+        let path = if is_remote { tally::Path::Cluster } else { tally::Path::Own };
+        let key =
+            SiteKey { span, op, space, width, array, launch: launch.kernel.first_launch, path };
         let (pricing, route) = pricing(workload, access, space);
         let may_be_written = launch.written.as_ref().is_none_or(|written| written.contains(&array));
         if op != Op::Store && self.state.lines.is_uncomputed(array) {
@@ -139,6 +165,8 @@ impl Machine {
                 .with(Traits::CLUSTER_SCOPED, access.strong_scope() == Some(Scope::Cluster))
                 .with(Traits::VOLATILE, access.is_volatile())
                 .with(Traits::POLLS, access.polls),
+            is_remote,
+            is_traced: false,
             is_allowed: match space {
                 Space::Shared => true,
                 Space::Constant => op == Op::Load,
@@ -161,6 +189,10 @@ impl Machine {
                     _ => may_be_written || op.writes(space),
                 },
         };
+        let (binding, units) = (&mut self.bindings[at as usize], &launch.kernel.program.units);
+        let meets_units =
+            if space == Space::Shared { units.accesses_memory } else { units.accesses_global };
+        binding.is_traced = binding.is_tracked && meets_units;
         Ok(())
     }
 }

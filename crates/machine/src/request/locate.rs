@@ -30,6 +30,16 @@ pub struct Located {
 }
 
 impl Located {
+    /// Makes it some lanes at addresses of their own, the first of them at `first`.
+    pub(super) fn set(&mut self, addresses: &[u64; 32], active: u32, first: u64) {
+        let far =
+            lanes_where(|lane| i32::try_from(addresses[lane].wrapping_sub(first) as i64).is_err());
+        let mask = spread(active);
+        let steps = each(|lane| addresses[lane].wrapping_sub(first) as u32 & mask[lane]);
+        let scattered = (active & far != 0).then_some(*addresses);
+        *self = Self { active, first, steps, scale: 1, scattered };
+    }
+
     #[inline(always)]
     pub fn pattern<'a>(
         &self,
@@ -53,6 +63,11 @@ impl Located {
 }
 
 impl Machine {
+    pub(super) fn addresses_of(&self, issuer: Issuer) -> [u64; 32] {
+        let (warp, address) = (&self.warps[issuer.slot].warp, &issuer.access().address);
+        core::array::from_fn(|lane| of_lane(warp, issuer.launch.code(), address, lane))
+    }
+
     /// Locates those of `pending` that use the space which the first of them does.
     #[inline(always)]
     pub(super) fn locate(&mut self, issuer: Issuer, pending: u32) -> Result<(), Diagnostic> {
@@ -102,11 +117,7 @@ fn locate_each(issuer: Issuer, warp: &Warp, located: &mut Located, on_chip: bool
     if on_chip {
         addresses.iter_mut().for_each(|address| *address = address::narrowed(*address));
     }
-    let far =
-        lanes_where(|lane| i32::try_from(addresses[lane].wrapping_sub(first) as i64).is_err());
-    let mask = spread(located.active);
-    located.steps = each(|lane| addresses[lane].wrapping_sub(first) as u32 & mask[lane]);
-    (located.scale, located.scattered) = (1, (located.active & far != 0).then_some(addresses));
+    located.set(&addresses, located.active, first);
 }
 
 #[inline(always)]

@@ -3,6 +3,7 @@
 mod atomic;
 mod binding;
 mod checks;
+mod cluster;
 mod copies;
 mod global;
 mod locate;
@@ -13,12 +14,13 @@ mod ordering;
 mod postponing;
 mod reordering;
 mod synchronising;
+mod traced;
 
 use warplens_hardware::{BankCost, GlobalCost, local_address};
 use warplens_model::{self as model, EventKind, Op, Space};
 use warplens_source::{Diagnostic, Span};
 
-pub use self::{binding::Binding, copies::Copies, locate::Located};
+pub use self::{atomic::combined, binding::Binding, copies::Copies, locate::Located};
 use crate::{
     address,
     bytecode::Access,
@@ -42,7 +44,11 @@ struct Request<'a> {
     origin: u64,
     binding: &'a Binding,
     resident: &'a mut Resident,
+    /// The block whose shared memory it may go to, and its place. In a cluster that need not be the warp's.
     block: &'a mut Block,
+    place: usize,
+    /// The step of the latest barrier of the warp's own block.
+    barrier: u32,
     state: &'a mut State,
     /// What is stored, or has been loaded.
     data: &'a mut Data,
@@ -90,23 +96,40 @@ impl Machine {
             Some(count) => self.start_matrices(issuer, count)?,
             None => warp.paths.active,
         };
-        let mut left_the_sm = false;
+        let (mut left_the_sm, own) = (false, self.warps[slot].block);
         // Lanes whose pointers are to different spaces make a request for each.
         while pending != 0 {
-            self.locate(issuer, pending)?;
-            let mut request = self.open(issuer)?;
+            let mut place = own;
+            if launch.kernel.program.units.names_blocks {
+                place = self.locate_in_cluster(issuer, pending)?;
+            } else {
+                self.locate(issuer, pending)?;
+            }
+            let mut request = self.open_in(issuer, place)?;
             pending &= !request.pattern.active;
             left_the_sm |= matches!(request.binding.space, Space::Global | Space::Texture);
             request.count(&request.pattern.global, &request.pattern.banks);
             request.serve()?;
             request.deliver();
+            if place != own {
+                self.note_visit(launch, (slot, self.located.active), place, issuer.span());
+            }
         }
         Ok(left_the_sm)
     }
 
     /// The request that has been located.
-    #[inline(always)]
     fn open<'a>(&'a mut self, issuer: Issuer<'a>) -> Result<Request<'a>, Diagnostic> {
+        self.open_in(issuer, self.warps[issuer.slot].block)
+    }
+
+    /// The same, with the shared memory of the block in any place.
+    #[inline(always)]
+    fn open_in<'a>(
+        &'a mut self,
+        issuer: Issuer<'a>,
+        place: usize,
+    ) -> Result<Request<'a>, Diagnostic> {
         let Issuer { workload, launch, slot, at } = issuer;
         let (access, binding) = (issuer.access(), &self.bindings[at as usize]);
         let (located, resident) = (&self.located, &mut self.warps[slot]);
@@ -118,7 +141,9 @@ impl Machine {
             pattern: located.pattern(&mut self.patterns, &workload.gpu, access.width, binding),
             origin: pattern::origin(located.first),
             binding,
-            block: &mut self.blocks[resident.block],
+            barrier: self.blocks[resident.block].barrier,
+            block: &mut self.blocks[place],
+            place,
             resident,
             state: &mut self.state,
             data: &mut self.data,
@@ -228,6 +253,9 @@ impl Request<'_> {
             self.reorder(followed)?;
         } else if self.binding.traits.has(Traits::VOLATILE.or(Traits::ATOMIC)) {
             self.synchronise();
+        }
+        if self.binding.is_traced {
+            self.meet_units(true);
         }
         if self.state.observation.is_some() {
             self.observe(self.state.caches.l2_bytes_read() - l2_bytes);

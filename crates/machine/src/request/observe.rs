@@ -4,12 +4,7 @@ use warplens_hardware::LINE;
 use warplens_model::{Op, Space};
 
 use super::Request;
-use crate::{
-    address,
-    memory::Route,
-    observation::StreamKey,
-    regularity::{Movement, Room},
-};
+use crate::{address, memory::Route, observation::StreamKey, regularity::Room};
 
 impl Request<'_> {
     /// `l2_bytes` is what it has just read from L2.
@@ -17,8 +12,17 @@ impl Request<'_> {
     pub(super) fn observe(&mut self, l2_bytes: u64) {
         let Some(regularity) = &self.launch.course.regularity else { return };
         let movement = &regularity.accesses[self.position as usize];
-        let (room, key) = (self.room_in_array(), self.stream(movement));
-        let (state, rank) = (&mut *self.state, u64::from(self.resident.id / 32));
+        let (room, key) = (
+            self.room_in_array(),
+            StreamKey::new(
+                self.binding.array,
+                self.binding.route != Route::Below,
+                movement,
+                &self.resident.loops,
+            ),
+        );
+        let (state, rank) =
+            (&mut *self.state, self.launch.split_rank((self.resident.id / 32).into()).0);
         let Some(seen) = state.observation.as_mut().filter(|seen| seen.rank == rank) else {
             return;
         };
@@ -53,24 +57,5 @@ impl Request<'_> {
             true => Room::between(low.into(), first, last_first),
             false => Room::ENDLESS,
         }
-    }
-
-    fn stream(&self, movement: &Movement) -> StreamKey {
-        let [x, y, z] = movement.block;
-        let mut key = StreamKey {
-            array: self.binding.array,
-            writes: false,
-            through_l1: self.binding.route != Route::Below,
-            block_steps: x.zip(y).zip(z).map(|((x, y), z)| [x, y, z]),
-            turns: Default::default(),
-            long_loop: None,
-        };
-        for (depth, periods, times) in self.resident.loops.standing() {
-            let step = movement.loops.get(depth).copied().flatten();
-            key.block_steps = key.block_steps.filter(|_| step.is_some());
-            key.turns.push((step.unwrap_or(0).wrapping_mul(periods as i64), times));
-            key.long_loop = movement.outer_loop;
-        }
-        key
     }
 }

@@ -69,13 +69,16 @@ impl Request<'_> {
     fn reserve_shared(&mut self) {
         let end = address::offset(self.origin).saturating_add(self.pattern.high);
         if end > 4 * self.block.shared.len() as i64 {
-            self.grow_shared(end);
+            self.block.grow_shared(self.workload, end, &mut self.state.bytes);
         }
     }
 
     /// Notes that an asynchronous copy to these bytes is on its way.
     pub(super) fn await_copy(&mut self) {
         self.reserve_shared();
+        if self.binding.is_traced {
+            self.meet_units(false);
+        }
         for used in &self.pattern.lines {
             let (line, span) = (self.shared_line(used), self.span());
             if let Some(held) = self.block.lines.get_mut(line) {
@@ -88,18 +91,6 @@ impl Request<'_> {
     #[inline]
     fn shared_line(&self, used: &LineUse) -> usize {
         (self.origin.wrapping_add_signed(used.distance) as u32 / LINE as u32) as usize
-    }
-
-    /// A block's shared memory is taken as it is used, up to what the device could give.
-    #[cold]
-    fn grow_shared(&mut self, end: i64) {
-        let most = self.workload.gpu.device.limits.shared_per_block;
-        let lines = end.min(most.into()) as usize / LINE as usize + 1;
-        if let Some(more) = lines.checked_sub(self.block.lines.len()) {
-            self.state.bytes += cost::SHARED_LINE_BYTES * more as u64;
-            self.block.lines.resize_with(lines, Default::default);
-            self.block.shared.resize(32 * lines, 0);
-        }
     }
 
     #[inline(never)]

@@ -27,7 +27,7 @@ impl<'a> Request<'a> {
     fn check(&self, line: Shadowed) -> Check<'a> {
         let (horizon, listed) = match line {
             Shadowed::Global(_) => (self.state.horizon, LISTED_GLOBAL),
-            Shadowed::Shared(_) => (self.block.barrier, LISTED_SHARED),
+            Shadowed::Shared(_) => (self.block.horizon, LISTED_SHARED),
         };
         let (site, traits) = (self.binding.site, self.binding.traits);
         let record =

@@ -81,7 +81,7 @@ impl Request<'_> {
         let Some(mut weak) = self.state.weak.take() else { return Ok(None) };
         let (mut followed, width) = (0, self.access.width);
         let drained = match self.binding.space {
-            Space::Shared => self.block.barrier,
+            Space::Shared => self.block.horizon,
             _ => self.state.horizon,
         };
         for lane in lanes(self.pattern.active) {

@@ -11,13 +11,13 @@ use crate::{
 
 impl Request<'_> {
     pub(super) fn seat(&self) -> Seat {
-        self.resident.seat(self.workload, self.launch, self.block)
+        Seat { barrier: self.barrier, ..self.resident.seat(self.workload, self.launch, self.block) }
     }
 
     /// The name of an address among the flags.
     pub(super) fn flag_at(&self, address: u64) -> u64 {
         // Each block has shared memory of its own. No array has an address this low.
-        let own = (self.resident.block as u64) << 32 | address & 0xffff_ffff;
+        let own = (self.place as u64) << 32 | address & 0xffff_ffff;
         if self.binding.space == Space::Shared { own } else { address }
     }
 

@@ -28,6 +28,8 @@ pub struct Code<'a> {
     pub constants: &'a [Row],
     /// `threadIdx`, for each warp of a block.
     pub threads: &'a [[Row; 3]],
+    /// The extents of a cluster.
+    pub cluster: &'a [u32; 3],
 }
 
 #[derive(Clone, Default)]
@@ -194,6 +196,11 @@ impl Warp {
         match which {
             Special::ThreadIdx(axis) => code.threads[self.number as usize][usize::from(axis)],
             Special::BlockIdx(axis) => [self.block[usize::from(axis)]; 32],
+            Special::InCluster(axis) => [self.in_cluster(code, axis.into()); 32],
+            Special::ClusterRank => {
+                let add = |rank, axis| rank * code.cluster[axis] + self.in_cluster(code, axis);
+                [(0..3usize).rev().fold(0, add); 32]
+            }
             Special::Lane => each(|lane| lane as u32),
             Special::Sm => [self.sm; 32],
             Special::ActiveMask => [self.paths.active; 32],
@@ -202,8 +209,16 @@ impl Warp {
                 [self.clock; 32]
             }
             // These are among the launch's constants.
-            Special::BlockDim(_) | Special::GridDim(_) | Special::DynamicSharedBytes => [0; 32],
+            Special::BlockDim(_)
+            | Special::GridDim(_)
+            | Special::ClusterDim(_)
+            | Special::HasCluster
+            | Special::DynamicSharedBytes => [0; 32],
         }
+    }
+
+    fn in_cluster(&self, code: Code, axis: usize) -> u32 {
+        self.block[axis] % code.cluster[axis]
     }
 
     /// Gives the first lane that divides by zero, if one does.
@@ -223,6 +238,7 @@ impl Warp {
                 // Neighbouring lanes often agree.
                 (Some((same, value)), _) if same == (a, b, c) => Some(value),
                 (_, Op::SharedPointer) => Some(address::SHARED_WINDOW + a),
+                (_, Op::TagOfRank) => Some(address::tag_of_rank(a)),
                 (_, Op::Binary(Binary::Div, Num::U32)) => a.checked_div(b),
                 (_, Op::Binary(Binary::Rem, Num::U32)) => a.checked_rem(b),
                 (_, op) => fold::apply(op, &arguments[..operation.arguments.len()]),

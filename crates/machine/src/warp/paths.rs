@@ -140,6 +140,13 @@ impl Paths {
         self.release(|state| matches!(state, State::Yielded { .. }));
     }
 
+    /// Makes the lanes that have yielded ready, while the same ones run. Gives whether any are ready.
+    pub fn wake_yielded(&mut self) -> bool {
+        let yielded = self.others.iter_mut().filter(|it| matches!(it.state, State::Yielded { .. }));
+        yielded.for_each(|group| group.state = State::Ready);
+        self.others.iter().any(|group| group.state == State::Ready)
+    }
+
     pub fn yielded(&self) -> impl Iterator<Item = &Group> {
         self.others.iter().filter(|group| matches!(group.state, State::Yielded { .. }))
     }

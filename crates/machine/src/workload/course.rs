@@ -20,14 +20,15 @@ pub struct Course {
     pub last_step: Option<u32>,
 }
 
+/// It goes by whole clusters, which are single blocks in most launches.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub enum Coverage {
     #[default]
     Undecided,
     Whole,
-    /// So many blocks together, spread evenly from the first to the last.
+    /// So many together, spread evenly from the first to the last.
     Spread(u64),
-    /// So many blocks together, from the start of the grid.
+    /// So many together, from the start of the grid.
     First(u64),
     /// These, one at a time and with their loops carried forward.
     Chosen(Vec<u64>),

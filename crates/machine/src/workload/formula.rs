@@ -55,6 +55,7 @@ impl Formula {
         const PATIENCE: u32 = 1000;
         let threads = [[each(|lane| lane as u32), [0; 32], [0; 32]]];
         let code = Code {
+            cluster: &[1; 3],
             program: &self.program,
             instructions: &self.program.code,
             constants: &self.constants,

@@ -3,14 +3,15 @@
 use alloc::{format, rc::Rc, string::String, vec, vec::Vec};
 use core::ops::Range;
 
-use warplens_hardware::{Device, Geometry, Occupancy, Usage};
-use warplens_model::{Argument, Origin, Schedule};
+use warplens_hardware::{Device, Geometry, LINE, Occupancy, Usage};
+use warplens_model::{Argument, Origin, Schedule, Space};
 use warplens_source::{Diagnostic, Span};
 
-use super::{Course, Coverage, Workload, kernel::Kernel, text::Errors};
+use super::{Clusters, Course, Coverage, Workload, kernel::Kernel, text::Errors};
 use crate::{
     address,
     bytecode::{Constant, Row},
+    scalar,
     warp::{Code, rows::each},
 };
 
@@ -35,11 +36,13 @@ pub struct Launch {
     /// `threadIdx`, for each warp of a block.
     pub threads: Vec<[Row; 3]>,
     pub blocks_total: u64,
+    pub clusters: Clusters,
     pub course: Course,
     /// Whether it is a later phase of `--then-write`, which flushes nothing and is not counted.
     pub is_later_phase: bool,
     /// The arrays that it may write, or `None` if that is not known.
     pub written: Option<Vec<u32>>,
+    read: Option<Vec<u32>>,
     /// The bits of each parameter.
     values: Vec<u64>,
     constants: Vec<Row>,
@@ -97,12 +100,13 @@ impl Workload {
     pub fn add_launch(
         &mut self,
         kernel: Rc<Kernel>,
-        shape: Shape,
+        mut shape: Shape,
         arguments: Vec<Argument>,
         values: &[u64],
     ) -> Result<(), Errors> {
         let device = self.gpu.device;
-        let refusal = |message| vec![Diagnostic::new(shape.span, message)];
+        let span = shape.span;
+        let refusal = |message| vec![Diagnostic::new(span, message)];
         let shared = u64::from(kernel.static_shared) + u64::from(shape.dynamic_shared.0);
         if let Some(message) = misfit(device, &shape, shared) {
             return Err(refusal(message));
@@ -127,10 +131,12 @@ impl Workload {
                 "an SM of the {card} lacks the {limiter} for one block of {threads} threads"
             )));
         }
+        let clusters = self.settle_cluster(&kernel, &mut shape).map_err(|error| vec![error])?;
         let value = |constant| constant_value(&kernel, &shape, values, constant);
         let constants = kernel.program.constant_rows(&value);
-        let array = |&pointer| address::array(value(pointer));
-        let written = kernel.program.written.as_ref().map(|all| all.iter().map(array).collect());
+        let (program, units) = (&kernel.program, &kernel.program.units);
+        let written = self.arrays_behind(program.written.as_deref(), &units.stored_maps, &value);
+        let read = self.arrays_behind(program.read.as_deref(), &units.loaded_maps, &value);
         let warp = |number: u32| {
             let indices: [[u32; 3]; 32] = core::array::from_fn(|lane| {
                 coordinates(u64::from(32 * number) + lane as u64, block)
@@ -145,15 +151,36 @@ impl Workload {
             occupancy,
             threads: (0..threads.div_ceil(32)).map(warp).collect(),
             blocks_total: volume(grid),
+            clusters,
             course: Course::default(),
             is_later_phase: self.is_index_only && !self.launches.is_empty(),
             written,
+            read,
             values: values.to_vec(),
             constants,
             sms: self.sms,
             reversed: self.schedule == Schedule::Reversed,
         });
         Ok(())
+    }
+
+    /// The arrays that some pointers and tensor maps lead to, or `None` if that is not known.
+    fn arrays_behind(
+        &self,
+        pointers: Option<&[Constant]>,
+        maps: &[Option<Constant>],
+        value: &dyn Fn(Constant) -> u64,
+    ) -> Option<Vec<u32>> {
+        let tensor = |map: &Option<Constant>| {
+            let map = value((*map)?);
+            let holder = self.arrays.get(address::array(map) as usize);
+            let holder = holder.filter(|it| it.space == Space::Constant)?;
+            let offset = address::offset(map);
+            let line = holder.first_line(offset & -(LINE as i64)).ok()?;
+            Some(scalar::read(&line, offset as usize % LINE as usize, 8))
+        };
+        let direct = pointers?.iter().map(|&pointer| Some(value(pointer)));
+        direct.chain(maps.iter().map(tensor)).map(|it| it.map(address::array)).collect()
     }
 }
 
@@ -165,15 +192,13 @@ fn constant_value(kernel: &Kernel, shape: &Shape, values: &[u64], constant: Cons
         Constant::Address(id) => kernel.variables.get(id.0 as usize).copied().unwrap_or(0),
         Constant::BlockDim(axis) => shape.block.0[usize::from(axis)].into(),
         Constant::GridDim(axis) => shape.grid.0[usize::from(axis)].into(),
+        Constant::ClusterDim(axis) => shape.cluster.map_or(1, |it| it.0[usize::from(axis)].into()),
+        Constant::HasCluster => shape.cluster.is_some().into(),
         Constant::DynamicSharedBytes => shape.dynamic_shared.0.into(),
     }
 }
 
 impl Launch {
-    pub fn cluster_blocks(&self) -> u32 {
-        self.shape.cluster.map_or(1, |(extents, _)| volume(extents) as u32)
-    }
-
     /// What a formula of the address facts comes to in this launch.
     pub fn evaluate(&self, formula: &warplens_ir::Formula) -> Option<i64> {
         formula.evaluate(&|leaf| Constant::of(leaf).map_or(0, |constant| self.value_of(constant)))
@@ -188,12 +213,12 @@ impl Launch {
         let shape = |it: &Self| (it.shape.grid.0, it.shape.block.0, it.shape.dynamic_shared.0);
         Rc::ptr_eq(&self.kernel, &other.kernel)
             && shape(self) == shape(other)
+            && self.clusters == other.clusters
             && self.values == other.values
     }
 
     pub(crate) fn may_read(&self, array: u32) -> bool {
-        let is_it = |&pointer: &Constant| address::array(self.value_of(pointer)) == array;
-        self.kernel.program.read.as_ref().is_none_or(|pointers| pointers.iter().any(is_it))
+        self.read.as_ref().is_none_or(|arrays| arrays.contains(&array))
     }
 
     /// Whether it may take addresses from an array that another launch writes.
@@ -216,7 +241,8 @@ impl Launch {
     pub fn code(&self) -> Code<'_> {
         let program = &self.kernel.program;
         let instructions = self.course.marked_code().unwrap_or(&program.code);
-        Code { program, instructions, constants: &self.constants, threads: &self.threads }
+        let (constants, threads) = (&self.constants, &self.threads);
+        Code { program, instructions, constants, threads, cluster: &self.clusters.extents }
     }
 
     /// The slots of the warps of the block in a place.
@@ -229,53 +255,97 @@ impl Launch {
         u32::MAX >> (32 * (warp + 1)).saturating_sub(volume(self.shape.block.0) as u32)
     }
 
+    pub fn cluster_blocks(&self) -> u32 {
+        self.clusters.blocks
+    }
+
+    /// The places of the cluster that has a place.
+    pub(crate) fn cluster_places(&self, place: usize) -> Range<usize> {
+        let blocks = self.clusters.blocks as usize;
+        let first = place - place % blocks;
+        first..first + blocks
+    }
+
+    /// How many clusters can have a block on each of their SMs.
+    pub(crate) fn clusters_side_by_side(&self) -> u64 {
+        (self.sms / self.clusters.blocks).into()
+    }
+
+    /// The clusters that are resident at once.
+    pub(crate) fn clusters_in_wave(&self) -> u64 {
+        self.clusters_side_by_side() * u64::from(self.occupancy.blocks)
+    }
+
     /// As far as that is settled.
-    pub fn blocks_run(&self) -> u64 {
+    pub(crate) fn clusters_run(&self) -> u64 {
         match &self.course.coverage {
             Coverage::Undecided => 0,
-            Coverage::Whole => self.blocks_total,
-            Coverage::Spread(blocks) | Coverage::First(blocks) => *blocks,
-            Coverage::Chosen(blocks) => blocks.len() as u64,
+            Coverage::Whole => self.clusters.count(),
+            Coverage::Spread(count) | Coverage::First(count) => *count,
+            Coverage::Chosen(all) => all.len() as u64,
         }
     }
 
-    /// A block's position among those that run, from its rank in the order of dispatch.
+    pub fn blocks_run(&self) -> u64 {
+        self.clusters_run() * u64::from(self.clusters.blocks)
+    }
+
+    /// A block's rank in the order of dispatch, as its cluster's and its own within that.
+    #[inline]
+    pub(crate) fn split_rank(&self, rank: u64) -> (u64, u64) {
+        match u64::from(self.clusters.blocks) {
+            1 => (rank, 0),
+            blocks => (rank / blocks, rank % blocks),
+        }
+    }
+
+    /// A cluster's position among those that run, from its rank in the order of dispatch.
     fn position(&self, rank: u64) -> u64 {
         match self.course.coverage {
-            Coverage::Whole | Coverage::Spread(_) if self.reversed => self.blocks_run() - 1 - rank,
+            Coverage::Whole | Coverage::Spread(_) if self.reversed => {
+                self.clusters_run() - 1 - rank
+            }
             _ => rank,
         }
     }
 
-    fn spread_block(&self, position: u64, blocks: u64) -> u64 {
-        let spread = u128::from(position) * u128::from(self.blocks_total - 1);
-        (spread / u128::from(blocks - 1).max(1)) as u64
+    fn spread_cluster(&self, position: u64, count: u64) -> u64 {
+        let spread = u128::from(position) * u128::from(self.clusters.count() - 1);
+        (spread / u128::from(count - 1).max(1)) as u64
     }
 
-    pub fn linear_block(&self, rank: u64) -> u64 {
+    pub(crate) fn linear_cluster(&self, rank: u64) -> u64 {
         match &self.course.coverage {
-            Coverage::Spread(blocks) => self.spread_block(self.position(rank), *blocks),
-            Coverage::Chosen(blocks) => blocks[rank as usize],
+            Coverage::Spread(count) => self.spread_cluster(self.position(rank), *count),
+            Coverage::Chosen(all) => all[rank as usize],
             _ => self.position(rank),
         }
     }
 
+    pub fn linear_block(&self, rank: u64) -> u64 {
+        let (cluster, within) = self.split_rank(rank);
+        self.clusters.block(self.linear_cluster(cluster), within)
+    }
+
     pub fn runs_block(&self, block: u64) -> bool {
+        if block >= self.blocks_total {
+            return false;
+        }
+        let cluster = self.clusters.around(block);
         match &self.course.coverage {
-            _ if block >= self.blocks_total => false,
-            &Coverage::Spread(blocks) => {
-                let position = (u128::from(block) * u128::from(blocks - 1))
-                    .div_ceil((self.blocks_total - 1).into());
-                self.spread_block(position as u64, blocks) == block
+            &Coverage::Spread(count) => {
+                let position = (u128::from(cluster) * u128::from(count - 1))
+                    .div_ceil((self.clusters.count() - 1).max(1).into());
+                self.spread_cluster(position as u64, count) == cluster
             }
-            Coverage::Chosen(blocks) => blocks.contains(&block),
-            _ => block < self.blocks_run(),
+            Coverage::Chosen(all) => all.contains(&cluster),
+            _ => cluster < self.clusters_run(),
         }
     }
 
-    /// Whether a block's footprint is wanted. Of blocks that run together, only the middle one's is.
-    pub(crate) fn is_observed(&self, rank: u64) -> bool {
-        self.course.is_surveyed() || rank == (self.blocks_run() - 1) / 2
+    /// Whether a cluster's footprint is wanted. Of those that run together, only the middle one's is.
+    pub(crate) fn is_observed(&self, cluster_rank: u64) -> bool {
+        self.course.is_surveyed() || cluster_rank == (self.clusters_run() - 1) / 2
     }
 
     pub fn block_index(&self, rank: u64) -> [u32; 3] {
@@ -283,9 +353,12 @@ impl Launch {
     }
 
     pub fn sm(&self, rank: u64) -> u32 {
-        let place =
-            if self.course.is_surveyed() { self.linear_block(rank) } else { self.position(rank) };
-        (place % u64::from(self.sms)) as u32
+        let (cluster, within) = self.split_rank(rank);
+        let place = match self.course.is_surveyed() {
+            true => self.linear_cluster(cluster),
+            false => self.position(cluster),
+        };
+        (place % self.clusters_side_by_side() * u64::from(self.clusters.blocks) + within) as u32
     }
 
     pub fn shared_array_at(&self, workload: &Workload, offset: i64) -> Option<u32> {

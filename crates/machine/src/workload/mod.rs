@@ -2,6 +2,7 @@
 //! builds one, and a run changes nothing in it but the course of each launch.
 
 mod array;
+mod cluster;
 mod course;
 mod formula;
 mod kernel;
@@ -16,6 +17,7 @@ use warplens_model::{Finding, Schedule, Space, Turn};
 
 pub use self::{
     array::{Array, Contents, Source},
+    cluster::Clusters,
     course::{Course, Coverage},
     formula::Formula,
     kernel::Kernel,

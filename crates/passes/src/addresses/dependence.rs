@@ -161,6 +161,8 @@ impl Dependences {
         match *op {
             Op::Special(Special::ThreadIdx(axis)) => all.threads = 1 << axis,
             Op::Special(Special::BlockIdx(axis)) => all.blocks = 1 << axis,
+            Op::Special(Special::InCluster(axis)) => all.blocks = 1 << axis,
+            Op::Special(Special::ClusterRank) => all.blocks = ALL_AXES,
             Op::Special(Special::Lane) => all.irregular = Irregular::DIVIDES_THREAD,
             Op::Special(Special::Sm | Special::Clock | Special::ActiveMask) => {
                 all = Dependence { loops: self.around[block], ..Dependence::EVERYTHING };

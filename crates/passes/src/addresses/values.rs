@@ -192,7 +192,11 @@ impl Values {
         let is_fixed = match op {
             Op::Special(which) => matches!(
                 which,
-                Special::BlockDim(_) | Special::GridDim(_) | Special::DynamicSharedBytes
+                Special::BlockDim(_)
+                    | Special::GridDim(_)
+                    | Special::ClusterDim(_)
+                    | Special::HasCluster
+                    | Special::DynamicSharedBytes
             ),
             Op::Const(_) | Op::Parameter(_) | Op::Address(_) | Op::Select => true,
             Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Convert { .. } => true,

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use warplens_ir::{Edge, Effects, Exit, Instruction, Op};
+use warplens_ir::{Async, Edge, Effects, Exit, Instruction, Op};
 
 use super::{
     Edits, Program,
@@ -33,11 +33,15 @@ pub fn drop_overwritten(program: &Program, edits: &mut Edits) {
     }
 }
 
-/// Drops the stores to shared arrays that nothing reads.
+/// Drops the stores to shared arrays that nothing reads. A bulk copy or a `wgmma` may read any.
 pub fn drop_unread(program: &Program, edits: &mut Edits) {
     let mut read = 0;
     for instruction in program.function.blocks.iter().flat_map(|block| &block.instructions) {
-        if instruction.op.effects().contains(Effects::READS) && !instruction.results.is_empty() {
+        if let Op::Async(Async::Copy(_) | Async::Product(_)) = instruction.op {
+            return;
+        } else if instruction.op.effects().contains(Effects::READS)
+            && !instruction.results.is_empty()
+        {
             read |= program.locations.touches(instruction).map_or(0, |location| location.roots);
         }
     }

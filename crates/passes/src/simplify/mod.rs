@@ -10,7 +10,8 @@ use core::mem;
 
 use builder::Builder;
 use warplens_ir::{
-    Binary, Block, Compare, Edge, Exit, Function, Instruction, Kernel, Op, Value, Values,
+    Binary, Block, Compare, Edge, Exit, Function, Instruction, Kernel, Op, Parameter,
+    ParameterKind, Storage, Value, Values, Width,
     analysis::{Graph, PerValue},
 };
 
@@ -24,6 +25,8 @@ pub fn run(kernel: &mut Kernel) {
         builder: Builder::new(&graph, &kernel.variables, old.widths.len()),
         renamed: PerValue::new(&old, Value(0)),
         kept: vec![Vec::new(); old.blocks.len()],
+        parameters: &kernel.parameters,
+        names_blocks: old.instructions().any(|it| it.op == Op::TagOfRank),
     };
     // NVVM knows them. ptxas knows only what the kernel declares.
     sweep.builder.knows_launch_limits = !kernel.is_ptx || kernel.max_block_threads.is_some();
@@ -50,6 +53,9 @@ struct Sweep<'a> {
     renamed: PerValue<Value>,
     /// For each block, the old positions of the parameters that stay.
     kept: Vec<Vec<usize>>,
+    parameters: &'a [Parameter],
+    /// Whether an address can name another block of the cluster.
+    names_blocks: bool,
 }
 
 impl Sweep<'_> {
@@ -91,6 +97,10 @@ impl Sweep<'_> {
         instruction.arguments.iter_mut().for_each(|value| *value = self.renamed[*value]);
         self.builder.span = instruction.span;
         self.builder.signed = matches!(instruction.op, Op::Binary(_, num) if num.is_signed());
+        if let Some(bits) = self.known_of_address(&instruction) {
+            self.renamed[instruction.results[0]] = self.builder.constant(bits, Width::W32);
+            return;
+        }
         if instruction.op.is_pure() {
             let result = instruction.results[0];
             self.renamed[result] =
@@ -105,6 +115,36 @@ impl Sweep<'_> {
         let results = self.load_both_locals(&results).unwrap_or(results);
         for (&old, new) in instruction.results.iter().zip(results) {
             self.renamed[old] = new;
+        }
+    }
+
+    /// Libraries branch on where a pointer leads, and only one arm is meant to stay.
+    fn known_of_address(&self, Instruction { op, arguments, .. }: &Instruction) -> Option<u64> {
+        const DEEPEST_SUM: u32 = 6;
+        match op {
+            Op::TagOf => (!self.names_blocks).then_some(0),
+            Op::IsShared => self.is_shared(arguments[0], DEEPEST_SUM).map(u64::from),
+            _ => None,
+        }
+    }
+
+    fn is_shared(&self, pointer: Value, depth: u32) -> Option<bool> {
+        let (op, [a, b, _]) = self.builder.definition(pointer)?;
+        match *op {
+            Op::SharedPointer => Some(true),
+            Op::Address(id) => Some(matches!(
+                self.builder.variables[id.0 as usize].storage,
+                Storage::Shared | Storage::DynamicShared
+            )),
+            Op::Parameter(at) => {
+                matches!(self.parameters[at as usize].kind, ParameterKind::Pointer { .. })
+                    .then_some(false)
+            }
+            Op::Binary(Binary::Add, _) => {
+                let deeper = depth.checked_sub(1)?;
+                self.is_shared(a, deeper).or_else(|| self.is_shared(b, deeper))
+            }
+            _ => None,
         }
     }
 

@@ -1,9 +1,6 @@
-//! `mbarrier`: a barrier that lives in 8 bytes of shared memory. An arrival is an atomic that
-//! releases, and a wait is a load that acquires, so ordering and races follow from those.
+//! `mbarrier`: a barrier that lives in 8 bytes of shared memory.
 
-use warplens_ir::{
-    Access, Atomic, Binary, Compare, Op, Order, Scalar, Scope, Semantics, Width, mbarrier,
-};
+use warplens_ir::{Async, Binary, Op, Order, PENDING_SHIFT, Scope, Semantics, Width};
 
 use crate::{Result, emitter::Datum, function::Lowerer, types::Type};
 
@@ -20,8 +17,15 @@ enum Action {
 
 impl Lowerer<'_> {
     pub(super) fn mbarrier(&mut self) -> Result<()> {
-        self.since(80);
+        let is_hoppers =
+            |it: &&str| matches!(*it, "try_wait" | "expect_tx" | "complete_tx" | "shared::cluster");
+        self.since(if self.instruction.all_modifiers.iter().any(is_hoppers) { 90 } else { 80 });
         self.pass_over(&["b64"]);
+        if self.take("pending_count") {
+            let state = self.input(1, Type::U32)?;
+            let pending = self.emitter.with(Binary::Shr, state, PENDING_SHIFT.into());
+            return self.output(&[pending], Type::U32);
+        }
         let action = self.need_one(&[
             ("init", Action::Initialise),
             ("inval", Action::Invalidate),
@@ -36,19 +40,19 @@ impl Lowerer<'_> {
         let (space, first) = (self.take_space(), usize::from(has_result));
         let pointer = self.address(first, space)?;
         match action {
-            Action::Invalidate => {}
+            Action::Invalidate => self.start(Async::InvalidateBarrier, &[pointer]),
             Action::Initialise => {
                 let count = self.input(1, Type::U32)?;
-                let state = self.fields(&[(count, mbarrier::PENDING), (count, mbarrier::EXPECTED)]);
-                let access = self.barrier_access(Order::Weak, true);
-                self.emitter.emit(Op::Store(access), &[pointer, state], &[]);
+                self.start(Async::InitialiseBarrier, &[pointer, count]);
             }
             Action::ExpectBytes | Action::CompleteBytes => {
-                let bytes = self.input(1, Type::U32)?;
-                let change = self.fields(&[(bytes, mbarrier::BYTES)]);
-                let change =
-                    if action == Action::ExpectBytes { change } else { self.negated(change) };
-                self.change_barrier(pointer, change, Order::Relaxed);
+                let mut bytes = self.input(1, Type::U32)?;
+                if action == Action::CompleteBytes {
+                    bytes = self.emitter.unsigned(Binary::Sub, Datum::word(0), bytes);
+                }
+                let releases = self.take_order(Order::Relaxed).releases();
+                let arrival = Async::Arrive { releases, leaves: false };
+                self.emit_arrival(arrival, [pointer, Datum::word(0), bytes]);
             }
             Action::Arrive | Action::ArriveAndLeave => return self.arrive(pointer, action),
             Action::Wait => return self.test_phase(pointer),
@@ -56,28 +60,18 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn fields(&mut self, fields: &[(Datum, u32)]) -> Datum {
-        fields.iter().fold(Datum::long(0), |all, &(field, start)| {
-            let wide = self.emitter.resize(field, false, Width::W64);
-            let placed = self.emitter.with(Binary::Shl, wide, start.into());
-            self.emitter.unsigned(Binary::Add, placed, all)
-        })
+    /// An operation that gives nothing.
+    pub(super) fn start(&mut self, operation: Async, arguments: &[Datum]) {
+        self.emitter.emit(Op::Async(operation), arguments, &[]);
     }
 
-    fn negated(&mut self, change: Datum) -> Datum {
-        self.emitter.unsigned(Binary::Sub, Datum::long(0), change)
+    /// The scope is not kept. CUTLASS arrives at other blocks' barriers with that of its own block.
+    pub(super) fn take_order(&mut self, order: Order) -> Order {
+        self.take_semantics(Semantics { order, scope: Scope::Cluster }).order
     }
 
-    fn barrier_access(&mut self, order: Order, is_store: bool) -> Access {
-        let semantics = self.take_semantics(Semantics { order, scope: Scope::Block });
-        Access { semantics, ..Access::plain(8, self.emitter.bypassing_site(8, is_store)) }
-    }
-
-    /// Gives the state before the change.
-    fn change_barrier(&mut self, pointer: Datum, change: Datum, order: Order) -> Datum {
-        let access = self.barrier_access(order, true);
-        let op = Op::Atomic { op: Atomic::Arrive, scalar: Scalar::U64, access };
-        self.emitter.emit(op, &[pointer, change], &[Width::W64])[0]
+    fn emit_arrival(&mut self, arrival: Async, arguments: [Datum; 3]) -> Datum {
+        self.emitter.emit(Op::Async(arrival), &arguments, &[Width::W32])[0]
     }
 
     fn arrive(&mut self, pointer: Datum, action: Action) -> Result<()> {
@@ -88,28 +82,21 @@ impl Lowerer<'_> {
             Some(bytes) if self.take("expect_tx") => (Datum::word(1), bytes),
             _ => (given.unwrap_or(Datum::word(1)), Datum::word(0)),
         };
-        let leaving = if action == Action::ArriveAndLeave { count } else { Datum::word(0) };
-        let (fewer, more) = (
-            self.fields(&[(count, mbarrier::PENDING), (leaving, mbarrier::EXPECTED)]),
-            self.fields(&[(bytes, mbarrier::BYTES)]),
-        );
-        let change = self.emitter.unsigned(Binary::Sub, more, fewer);
-        let state = self.change_barrier(pointer, change, Order::Release);
+        let releases = self.take_order(Order::Release).releases();
+        let arrival = Async::Arrive { releases, leaves: action == Action::ArriveAndLeave };
+        let state = self.emit_arrival(arrival, [pointer, count, bytes]);
         self.output(&[state], Type::U64)
     }
 
     /// The phase to wait for is given by its parity, or by the state that an arrival in it gave.
     fn test_phase(&mut self, pointer: Datum) -> Result<()> {
         self.pass_over(&["parity"]);
-        let (awaited, access) =
-            (self.input(2, Type::U32)?, self.barrier_access(Order::Acquire, false));
-        let emitter = &mut self.emitter;
-        let state = emitter.emit(Op::Load(access), &[pointer], &[Width::W64])[0];
-        let state = emitter.resize(state, false, Width::W32);
-        let difference = emitter.unsigned(Binary::Xor, state, awaited);
-        let phase = emitter.with(Binary::And, difference, mbarrier::PHASE);
-        let is_over = emitter.is(phase, Compare::Ne, 0);
-        self.output(&[is_over], Type::PREDICATE)
+        let Semantics { order, scope } =
+            self.take_semantics(Semantics { order: Order::Acquire, scope: Scope::Block });
+        let (awaited, acquires) = (self.input(2, Type::U32)?, order.acquires().then_some(scope));
+        let test = Op::Async(Async::TestBarrier { acquires });
+        let is_over = self.emitter.emit(test, &[pointer, awaited], &[Width::W32]);
+        self.output(&is_over, Type::PREDICATE)
     }
 
     /// `cp.async.mbarrier.arrive`. The thread's copies land at once, and then it arrives.
@@ -120,12 +107,9 @@ impl Lowerer<'_> {
         self.emitter.emit(Op::CommitCopies, &[], &[]);
         self.emitter.emit(Op::WaitCopies, &[Datum::word(0)], &[]);
         // Without `.noinc` it first adds one to the arrivals that are awaited.
-        let arrivals = u64::from(self.take("noinc"));
-        self.change_barrier(
-            pointer,
-            Datum::long((arrivals << mbarrier::PENDING).wrapping_neg()),
-            Order::Release,
-        );
+        let arrivals = Datum::word(self.take("noinc").into());
+        let arrival = Async::Arrive { releases: true, leaves: false };
+        self.emit_arrival(arrival, [pointer, arrivals, Datum::word(0)]);
         Ok(())
     }
 }

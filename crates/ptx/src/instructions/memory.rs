@@ -39,7 +39,7 @@ impl Shape {
 
 impl Lowerer<'_> {
     /// Hints for prefetching and eviction change nothing that is counted.
-    fn pass_over_hints(&mut self) {
+    pub(super) fn pass_over_hints(&mut self) {
         if self.take("L2::cache_hint") {
             self.instruction.operands =
                 self.instruction.operands.split_last().map_or(&[], |it| it.1);
@@ -130,6 +130,7 @@ impl Lowerer<'_> {
     pub(super) fn load(&mut self) -> Result<()> {
         let (space, shape) = (self.take_space(), self.take_shape()?);
         let pointer = self.address(1, space)?;
+        let pointer = self.through_tensor_map(pointer);
         if let Datum::InParameter(argument, start) = pointer {
             let offset = |at: u32| start.saturating_add((at * shape.element.bytes()).into());
             let members =
@@ -206,6 +207,7 @@ impl Lowerer<'_> {
         let address = match space {
             Some(Space::Shared) if from_generic => self.emitter.resize(address, false, Width::W32),
             Some(Space::Shared) => self.shared_pointer(address),
+            Some(Space::Parameter) => self.through_tensor_map(address),
             Some(Space::Global) if from_generic => {
                 self.note_pointer(address);
                 address
@@ -215,19 +217,10 @@ impl Lowerer<'_> {
         self.output(&[address], ty)
     }
 
-    pub(super) fn is_in_space(&mut self) -> Result<()> {
-        if self.take_space() != Some(Space::Shared) {
-            return Err(self.unsupported());
-        }
-        let pointer = self.input(1, Type::U64)?;
-        let is_shared = self.emitter.pure(Op::IsShared, &[pointer], Width::W32);
-        self.output(&[is_shared], Type::PREDICATE)
-    }
-
     /// `cp.async` and its groups.
     pub(super) fn copy(&mut self) -> Result<()> {
-        if self.instruction.modifiers.contains(&"bulk") {
-            return Err(self.unsupported());
+        if self.take("bulk") {
+            return self.bulk_copy();
         }
         self.since(80);
         self.pass_over_hints();
@@ -279,11 +272,16 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn fence(&mut self) -> Result<()> {
-        // Here every access goes through one proxy, and a barrier is ready once it is initialised.
-        if self.take("proxy") || self.take("mbarrier_init") {
+        if self.take("proxy") {
+            self.proxy_fence();
+            return Ok(());
+        }
+        // A barrier is ready for every thread that runs after its initialisation.
+        if self.take("mbarrier_init") {
             self.instruction.modifiers.clear();
             return Ok(());
         }
+        self.pass_over(&["sync_restrict::shared::cta", "sync_restrict::shared::cluster"]);
         let scope = self.take_scope().ok_or_else(|| self.unsupported())?;
         let order = if self.instruction.opcode == "membar" {
             Order::Sequential

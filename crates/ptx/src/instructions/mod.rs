@@ -2,6 +2,8 @@
 
 mod arithmetic;
 mod bits;
+mod bulk;
+mod cluster;
 mod compare;
 mod convert;
 mod fragments;
@@ -61,12 +63,16 @@ impl<'a> Lowerer<'a> {
         let opcode = self.instruction.opcode;
         match opcode {
             "ld" | "ldu" => self.load(),
+            "st" | "red" if self.take("async") => self.send(opcode == "red"),
             "st" => self.store(),
             "atom" => self.atomic(true),
             "red" => self.atomic(false),
             "cvta" => self.convert_address(),
             "isspacep" => self.is_in_space(),
             "cp" if self.take("async") => self.copy(),
+            "tensormap" => self.tensor_map(),
+            "mapa" => self.map_address(),
+            "getctarank" => self.rank_of_address(),
             "membar" | "fence" => self.fence(),
             "mbarrier" => self.mbarrier(),
             "bar" | "barrier" => self.barrier(),
@@ -112,6 +118,10 @@ impl<'a> Lowerer<'a> {
                 "takes a parameter's address or indexes it at run time, which is not supported",
             ));
         }
+        self.refuse_what_is_left()
+    }
+
+    fn refuse_what_is_left(&self) -> Result<()> {
         match self.instruction.modifiers.first() {
             None => Ok(()),
             Some(left) => Err(self.fault(&format!("has `.{left}`, which is not supported"))),

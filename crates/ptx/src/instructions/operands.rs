@@ -20,19 +20,19 @@ impl<'a> Lowerer<'a> {
 
     fn along_axis(&mut self, name: &str, component: &str) -> Option<Datum> {
         let axis = ["x", "y", "z"].iter().position(|it| *it == component)? as u8;
-        // A block that is launched in no cluster is a cluster of its own.
         Some(match name {
             "%tid" => self.emitter.special(Special::ThreadIdx(axis)),
             "%ntid" => self.emitter.special(Special::BlockDim(axis)),
-            "%ctaid" | "%clusterid" => self.emitter.special(Special::BlockIdx(axis)),
-            "%nctaid" | "%nclusterid" => self.emitter.special(Special::GridDim(axis)),
-            "%cluster_ctaid" => Datum::word(0),
-            "%cluster_nctaid" => Datum::word(1),
-            _ => return None,
+            "%ctaid" => self.emitter.special(Special::BlockIdx(axis)),
+            "%nctaid" => self.emitter.special(Special::GridDim(axis)),
+            _ => return self.cluster_along_axis(name, axis),
         })
     }
 
     fn special(&mut self, name: &str) -> Option<Datum> {
+        if let Some(known) = self.cluster_register(name) {
+            return Some(known);
+        }
         let emitter = &mut self.emitter;
         Some(match name {
             "%laneid" => emitter.special(Special::Lane),
@@ -43,10 +43,7 @@ impl<'a> Lowerer<'a> {
             "%dynamic_smem_size" => emitter.special(Special::DynamicSharedBytes),
             "%warpid" => emitter.warp_in_block(),
             "WARP_SZ" => Datum::word(32),
-            "%cluster_ctarank" | "%is_explicit_cluster" | "%clock_hi" | "%globaltimer_hi" => {
-                Datum::word(0)
-            }
-            "%cluster_nctarank" => Datum::word(1),
+            "%clock_hi" | "%globaltimer_hi" => Datum::word(0),
             _ => {
                 let (pattern, invert) = match name.strip_prefix("%lanemask_")? {
                     "eq" => (1, 0),

@@ -20,13 +20,13 @@ impl Lowerer<'_> {
 
     pub(super) fn barrier(&mut self) -> Result<()> {
         self.pass_over(&["aligned", "cta"]);
+        if self.take("cluster") {
+            return self.cluster_barrier();
+        }
         if self.take("red") {
             return self.reducing_barrier();
         }
         let waits = self.need_one(&[("sync", true), ("arrive", false)])?;
-        if self.instruction.modifiers.contains(&"cluster") {
-            return Err(self.unsupported());
-        }
         let (first, is_for_all) =
             (self.input(0, Type::U32)?, waits && self.instruction.operands.len() == 1);
         if waits && self.take("warp") {

@@ -10,7 +10,7 @@ use alloc::{boxed::Box, vec::Vec};
 use hashbrown::HashMap;
 pub use lexer::starts_with_directive;
 pub use module::{parse_inline, parse_module};
-use warplens_ir::Binary;
+use warplens_ir::{Binary, ClusterRule};
 use warplens_source::Span;
 
 use crate::types::{Space, Type};
@@ -35,8 +35,7 @@ pub struct Function<'a> {
     /// `.reqntid` and `.maxntid`.
     pub required_block: Option<[u32; 3]>,
     pub largest_block: Option<[u32; 3]>,
-    /// Where it asks for a cluster of several blocks.
-    pub cluster: Option<Span>,
+    pub cluster: ClusterRule,
     pub body: Body<'a>,
 }
 

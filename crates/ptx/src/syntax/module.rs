@@ -2,7 +2,8 @@
 
 use alloc::{format, vec::Vec};
 
-use warplens_source::Span;
+use warplens_ir::ClusterRule;
+use warplens_source::{Diagnostic, Span};
 
 use super::{
     Body, Declaration, Function, Module,
@@ -59,7 +60,7 @@ impl<'a> Tokens<'a> {
             other => {
                 let space = Space::named(other).ok_or_else(|| {
                     let message = format!("the PTX directive `.{other}` is not supported");
-                    warplens_source::Diagnostic::new(self.span_from(first), message)
+                    Diagnostic::new(self.span_from(first), message)
                 })?;
                 for declared in self.declarations(space)? {
                     module.variables.insert(declared.name, declared);
@@ -108,7 +109,8 @@ impl<'a> Tokens<'a> {
         let first = self.next;
         let (name, span) = (self.name()?, self.span_from(first));
         let parameters = self.parameters()?;
-        let (mut required_block, mut largest_block, mut cluster) = (None, None, None);
+        let (mut required_block, mut largest_block, mut cluster) =
+            (None, None, ClusterRule::default());
         // Compiler Explorer leaves a declaration without its semicolon.
         let starts_item =
             |text| matches!(text, ".visible" | ".extern" | ".weak" | ".entry" | ".func");
@@ -117,8 +119,13 @@ impl<'a> Tokens<'a> {
             match (directive.text, self.extents()?) {
                 (".reqntid", extents) => required_block = Some(extents),
                 (".maxntid", extents) => largest_block = Some(extents),
-                (".reqnctapercluster", [1, 1, 1]) => {}
-                (".reqnctapercluster", _) => cluster = Some(self.span_from(directive)),
+                (".reqnctapercluster", extents) => cluster.required = Some(extents),
+                (".explicitcluster", _) => cluster.is_explicit = true,
+                (".maxclusterrank", [most, ..]) => cluster.most_blocks = Some(most),
+                (".blocksareclusters", _) => {
+                    let message = "the PTX directive `.blocksareclusters` is not supported";
+                    return Err(Diagnostic::new(self.span_from(directive), message));
+                }
                 (".pragma", _) => self.skip_past(";")?,
                 _ => {}
             }

@@ -54,8 +54,30 @@ fn what_is_not_modelled_is_refused_by_name_at_its_place() {
             "tex.1d.v4.f32.s32 {%r1, %r2, %r3, %r4}, [%rd1, {%r1}]",
             "`tex.1d.v4.f32.s32` is not supported",
         ),
-        ("cp.async.bulk.commit_group", "`cp.async.bulk.commit_group` is not supported"),
-        ("barrier.cluster.arrive", "`barrier.cluster.arrive` is not supported"),
+        (
+            "cp.async.bulk.tensor.3d.global.shared::cta.im2col_no_offs.bulk_group [%rd1, {0, 0, 0}], [%r1]",
+            "has `.im2col_no_offs`",
+        ),
+        (
+            "cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%rd1, {0}], [%r1]",
+            "2 coordinates",
+        ),
+        (
+            "cp.reduce.async.bulk.global.shared::cta.bulk_group.min.f32 [%rd1], [%r1], 16",
+            "is not supported",
+        ),
+        (
+            "wgmma.mma_async.sync.aligned.m64n8k32.f32.e4m3.e4m3 {%r1}, %rd1, %rd1, 1",
+            "e4m3` is not supported",
+        ),
+        (
+            "wgmma.mma_async.sp.sync.aligned.m64n8k32.f32.f16.f16 {%r1}, %rd1, %rd1, 1",
+            "is not supported",
+        ),
+        (
+            "tcgen05.fence::before_thread_sync",
+            "`tcgen05.fence::before_thread_sync` is not supported",
+        ),
         ("add.odd.u32 %r1, %r1, 1", "has `.odd`"),
         ("add.u32 %r1, %r9, 1", "uses `%r9`"),
         ("mov.u32 %r1, %gridid", "uses `%gridid`"),

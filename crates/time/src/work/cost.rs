@@ -2,9 +2,13 @@
 //!
 //! The lengths of the longer sequences are those of nvcc's usual paths, rounded.
 
-use warplens_ir::{Binary, Instruction, Math, Num, Op, Scalar, Special, Unary, Value, Width};
+use warplens_hardware::LINE;
+use warplens_ir::{
+    Async, Binary, Instruction, Math, Num, Op, Scalar, Special, Unary, Value, Width,
+};
 
 use super::code::{Code, Memory};
+use crate::units;
 
 /// Instructions, and those among them that take each pipe.
 #[derive(Clone, Copy, Default)]
@@ -16,6 +20,8 @@ pub struct Cost {
     pub special: f64,
     pub shuffles: f64,
     pub tensor_products: f64,
+    pub warpgroup_products: f64,
+    pub unit_passes: f64,
 }
 
 impl Cost {
@@ -42,6 +48,8 @@ impl Cost {
         self.special += other.special * times;
         self.shuffles += other.shuffles * times;
         self.tensor_products += other.tensor_products * times;
+        self.warpgroup_products += other.warpgroup_products * times;
+        self.unit_passes += other.unit_passes * times;
     }
 }
 
@@ -77,6 +85,19 @@ pub fn of(code: &Code, instruction: &Instruction) -> Cost {
                 if mma.input == Scalar::F32 { 2.0 } else { f64::from(mma.input.size()) / 2.0 };
             let products = f64::from(mma.m) * 8.0 * f64::from(mma.k);
             Cost { tensor_products: products * halves, ..Cost::plain(1.0) }
+        }
+        Op::Async(Async::Product(product)) => {
+            // A warp has its own 16 rows of A, and the four of a group read B once for all.
+            let (n, own_rows) =
+                (f64::from(product.n), if product.has_a_in_registers { 0.0 } else { 16.0 });
+            let unit_passes = (own_rows + n / 4.0) * 32.0 / LINE as f64;
+            Cost { warpgroup_products: 16.0 * n * 16.0, unit_passes, ..Cost::plain(1.0) }
+        }
+        Op::Async(Async::Arrive { .. }) => {
+            Cost { unit_passes: units::ARRIVAL_PASSES, ..Cost::plain(1.0) }
+        }
+        Op::Async(Async::TestBarrier { .. }) => {
+            Cost { unit_passes: units::TEST_PASSES, ..Cost::plain(1.0) }
         }
         _ => Cost::plain(1.0),
     }

@@ -5,8 +5,8 @@ mod cost;
 mod registers;
 mod waits;
 
-use warplens_ir::{Atomic, Exit, Instruction, Kernel, Op, Scalar};
-use warplens_model::Work;
+use warplens_ir::{Async, Atomic, Exit, Instruction, Kernel, Op, Scalar};
+use warplens_model::{Waits, Work};
 
 use code::{Code, Memory};
 use cost::Cost;
@@ -24,12 +24,15 @@ pub struct Runs {
 /// `busiest_atomic_sector` counts each lane's atomic.
 pub fn work(kernel: &Kernel, runs: &[Runs], blocks: u64, busiest_atomic_sector: u64) -> Work {
     let code = Code::new(kernel, runs);
-    let (mut sum, mut lanes) = (Cost::default(), 0.0);
+    let (mut sum, mut lanes, mut stages) = (Cost::default(), 0.0, 0.0);
     let (mut atomic_lanes, mut float_lanes, mut atomics) = (0.0, 0.0, 0.0);
     for (at, block) in kernel.body.blocks.iter().enumerate() {
         let mut own = Cost::default();
         for instruction in &block.instructions {
             own.add(cost::of(&code, instruction), code.issues(at, instruction));
+            let expects_bytes = matches!(instruction.op, Op::Async(Async::Arrive { .. }))
+                && code.definitions.constant(instruction.arguments[2]) != Some(0);
+            stages += if expects_bytes { runs[at].warps as f64 } else { 0.0 };
             if let Op::Atomic { scalar, .. } = instruction.op
                 && code.memory(instruction.arguments[0]) == Memory::Global
             {
@@ -55,10 +58,15 @@ pub fn work(kernel: &Kernel, runs: &[Runs], blocks: u64, busiest_atomic_sector: 
         special: sum.special as u64,
         shuffles: sum.shuffles as u64,
         tensor_products: sum.tensor_products as u64,
+        warpgroup_products: sum.warpgroup_products as u64,
+        unit_passes: sum.unit_passes as u64,
         serial_atomics: (busiest_atomic_sector as f64 * share_of_lanes) as u64,
         atomics_on_floats: 2.0 * float_lanes > atomic_lanes,
         registers: registers::estimate(&code),
-        waits: waits::of_block(&code, blocks),
+        waits: Waits {
+            bulk_stages: stages / blocks.max(1) as f64,
+            ..waits::of_block(&code, blocks)
+        },
     }
 }
 

@@ -7,13 +7,22 @@
 use alloc::{vec, vec::Vec};
 
 use warplens_ir::analysis::PerValue;
-use warplens_ir::{CacheOp, Effects, Exit, Instruction, Op, Value};
+use warplens_ir::{Async, CacheOp, Effects, Exit, Instruction, Op, Value};
 use warplens_model::Waits;
 
 use super::code::{Code, Memory};
 use super::cost;
+use crate::units;
 
-const NONE: Waits = Waits { arithmetic: 0.0, on_chip: 0.0, global: 0.0, barriers: 0.0 };
+const NONE: Waits = Waits {
+    arithmetic: 0.0,
+    on_chip: 0.0,
+    global: 0.0,
+    barriers: 0.0,
+    bulk_loads: 0.0,
+    bulk_stages: 0.0,
+    unit_cycles: 0.0,
+};
 const ON_CHIP: Waits = Waits { on_chip: 1.0, ..NONE };
 const GLOBAL: Waits = Waits { global: 1.0, ..NONE };
 /// A branch stalls its warp for about as long as this many dependent operations.
@@ -25,12 +34,16 @@ fn plus(a: Waits, b: Waits, times: f64) -> Waits {
         on_chip: a.on_chip + b.on_chip * times,
         global: a.global + b.global * times,
         barriers: a.barriers + b.barriers * times,
+        unit_cycles: a.unit_cycles + b.unit_cycles * times,
+        ..NONE
     }
 }
 
 /// The longer of two chains. Every card ranks the steps in about these proportions.
 fn later(a: Waits, b: Waits) -> Waits {
-    let length = |it: Waits| it.arithmetic + 6.0 * (it.on_chip + it.barriers) + 100.0 * it.global;
+    let length = |it: Waits| {
+        it.arithmetic + 6.0 * (it.on_chip + it.barriers) + 100.0 * it.global + it.unit_cycles / 4.0
+    };
     if length(b) > length(a) { b } else { a }
 }
 
@@ -47,6 +60,7 @@ pub fn of_block(code: &Code, blocks: u64) -> Waits {
     }
     let mut walk = Walk {
         code,
+        warps: code.warps(0) / blocks.max(1) as f64,
         turns,
         one_turn: vec![NONE; count],
         ready: PerValue::new(&code.kernel.body, NONE),
@@ -59,6 +73,8 @@ pub fn of_block(code: &Code, blocks: u64) -> Waits {
 
 struct Walk<'a> {
     code: &'a Code<'a>,
+    /// Of a thread block.
+    warps: f64,
     turns: Vec<f64>,
     /// For each loop that has been walked, the chain through one turn.
     one_turn: Vec<Waits>,
@@ -117,7 +133,7 @@ impl Walk<'_> {
         for instruction in block.instructions.iter().filter(|it| !code.is_hoisted(at, it)) {
             let operands = self.when_ready(&instruction.arguments, at);
             let start = later(operands, progress.earliest(code, instruction));
-            let end = plus(start, latency(code, instruction), chance);
+            let end = plus(start, latency(code, instruction, self.warps), chance);
             progress.note(code, instruction, start, end);
             for &result in &instruction.results {
                 self.ready[result] = end;
@@ -180,12 +196,17 @@ fn must_follow(code: &Code, instruction: &Instruction, stored: Value) -> bool {
 }
 
 /// From an instruction's issue until its result can be read.
-fn latency(code: &Code, instruction: &Instruction) -> Waits {
+fn latency(code: &Code, instruction: &Instruction, warps: f64) -> Waits {
     let (op, effects) = (&instruction.op, instruction.op.effects());
     match op {
         Op::Barrier(_) => Waits { barriers: 1.0, ..NONE },
         Op::Fence(_) => GLOBAL,
         Op::Mma(_) => ON_CHIP,
+        &Op::Async(unit) => Waits {
+            arithmetic: 1.0,
+            unit_cycles: unit_cycles(code, instruction, unit, warps),
+            ..NONE
+        },
         _ if effects.contains(Effects::EXCHANGES) => ON_CHIP,
         _ if effects.contains(Effects::READS) => {
             match code.memory(instruction.arguments[op.pointer_count() - 1]) {
@@ -198,6 +219,22 @@ fn latency(code: &Code, instruction: &Instruction) -> Waits {
             let cost = cost::of(code, instruction);
             Waits { arithmetic: cost.issued + cost.double + 3.0 * cost.special, ..NONE }
         }
+    }
+}
+
+/// How long a warp of a block with so many waits for a unit. The machine counts the trips of bulk loads.
+fn unit_cycles(code: &Code, instruction: &Instruction, unit: Async, warps: f64) -> f64 {
+    let of_block = |(fixed, for_each_warp): (f64, f64)| fixed + for_each_warp * warps;
+    // A wait that leaves groups in flight is for those of earlier turns.
+    let drains = || code.definitions.constant(instruction.arguments[0]) == Some(0);
+    match unit {
+        Async::TestBarrier { .. } => units::TEST_CYCLES,
+        Async::ProxyFence { .. } => units::PROXY_FENCE_CYCLES,
+        Async::WaitProducts if drains() => units::PRODUCT_CYCLES,
+        Async::WaitCopies { .. } if drains() => units::BULK_STORE_CYCLES,
+        Async::ArriveInCluster { releases: true } => of_block(units::CLUSTER_RELEASE_CYCLES),
+        Async::WaitForCluster => of_block(units::CLUSTER_BARRIER_CYCLES),
+        _ => 0.0,
     }
 }
 
@@ -223,6 +260,6 @@ fn overlapped(code: &Code, header: usize, turn: Waits) -> Waits {
         arithmetic: turn.arithmetic / factor,
         on_chip: turn.on_chip * share(Memory::OnChip),
         global: turn.global * share(Memory::Global),
-        barriers: turn.barriers,
+        ..turn
     }
 }

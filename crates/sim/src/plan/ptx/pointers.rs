@@ -23,6 +23,9 @@ pub fn infer(kernel: &mut Kernel) {
     let mut accesses: Vec<(Value, Scalar)> = Vec::new();
     for instruction in kernel.body.instructions() {
         let scalar = accessed_scalar(kernel, instruction, &kinds);
+        if let Op::Async(unit) = instruction.op {
+            accesses.extend(unit.global_pointer(&instruction.arguments).map(|it| (it, scalar)));
+        }
         accesses.extend(
             instruction.arguments[..instruction.op.pointer_count()].iter().map(|&it| (it, scalar)),
         );
