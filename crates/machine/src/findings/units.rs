@@ -182,7 +182,7 @@ pub fn unit_out_of_bounds(
     let message = format!(
         "An operation of {issuer} reaches {target}, {side} of {name}, which has {bytes} bytes."
     );
-    let cure = match array.is_some_and(|it| it.dynamic) {
+    let cure = match array.is_none_or(|it| it.dynamic) {
         true => "Give the launch more dynamic shared memory, or move less.",
         false => {
             "Make the array larger, or move less. A tensor map must not describe more than its buffer holds."

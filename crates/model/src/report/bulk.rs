@@ -43,7 +43,8 @@ pub struct BulkFigures {
     pub copies: u64,
     /// In shared memory: with what is filled in outside a tensor, and for each block of a multicast.
     pub shared_bytes: u64,
-    /// In global memory. A line or a sector counts again for each row of a box that has a part of it.
+    /// In global memory. A line or a sector counts again for each line of shared memory that has a
+    /// part of it.
     pub bytes_used: u64,
     pub lines: u64,
     pub sectors: u64,

@@ -289,7 +289,7 @@ impl Machine {
         let (bytes, contents) = (CHUNK * chunks.len() as u32, Contents::Read(chunks));
         let parcel = Parcel {
             step: self.state.step,
-            depth: self.note_depth(issue),
+            depth: self.note_depth(issue, lane),
             bytes,
             reduction: None,
             contents,

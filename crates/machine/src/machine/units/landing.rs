@@ -19,7 +19,7 @@ pub type Reduction = Option<(Atomic, Scalar)>;
 #[derive(Clone)]
 pub struct Parcel {
     pub step: u32,
-    /// Of a load from global memory, as [`Depth`](super::depth::Depth) counts it.
+    /// Of a load from global memory, the number of its round trip.
     pub depth: u32,
     pub bytes: u32,
     pub reduction: Reduction,
@@ -101,7 +101,6 @@ impl Machine {
         for (offset, chunk) in chunks.iter() {
             put(&mut block.shared, *offset, chunk, width, parcel.reduction);
         }
-        block.units.depth.land(parcel.depth);
         if let Some(barrier) = block.units.barriers.get_mut(&spot.offset) {
             barrier.receive(&parcel, &mut self.state);
         }

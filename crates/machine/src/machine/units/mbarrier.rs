@@ -8,7 +8,7 @@ use warplens_ir::{PENDING_SHIFT, Scope};
 use warplens_model::EventKind;
 use warplens_source::{Diagnostic, Span};
 
-use super::{Issue, Spot, holding::Obstacle, landing::Parcel, lifetime::Moment, progress};
+use super::{Issue, Spot, depth, holding::Obstacle, landing::Parcel, lifetime::Moment, progress};
 use crate::{
     findings::{self, BarrierCounts, Cause},
     limits,
@@ -36,7 +36,9 @@ pub struct Mbarrier {
 impl Mbarrier {
     /// Credits it with a copy that has landed.
     pub fn receive(&mut self, parcel: &Parcel, state: &mut State) {
-        self.gathered.join(&progress(self.agent, parcel.step, &mut state.work), &mut state.work);
+        let mut landed = progress(self.agent, parcel.step, &mut state.work);
+        landed.known.raise(depth::AGENT, u32::MAX, parcel.depth, &mut state.work);
+        self.gathered.join(&landed, &mut state.work);
         self.counts.bytes -= i64::from(parcel.bytes);
         self.end_phase_if_complete(state);
     }

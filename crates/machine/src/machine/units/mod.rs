@@ -40,6 +40,9 @@ use crate::{
     workload::{Launch, Workload},
 };
 
+/// Agents are named as warps are, from this number on.
+const FIRST_AGENT: u32 = 1 << 31;
+
 /// What the units keep for a launch.
 #[derive(Clone, Default)]
 pub struct LaunchUnits {
@@ -106,10 +109,9 @@ impl<'a> Issue<'a> {
 }
 
 impl LaunchUnits {
-    /// A name among the warps' that no warp has.
     fn new_agent(&mut self) -> u32 {
         self.agents = self.agents.wrapping_add(1);
-        self.agents | 1 << 31
+        self.agents | FIRST_AGENT
     }
 }
 

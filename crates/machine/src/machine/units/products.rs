@@ -113,13 +113,7 @@ impl Machine {
         if let Some(outside) =
             offsets.clone().map(i64::from).find(|&it| it + i64::from(CHUNK) > bounds.1)
         {
-            self.found_outside(
-                issue,
-                0,
-                launch.shared_array_at(workload, outside),
-                outside,
-                bounds,
-            );
+            self.found_outside(issue, 0, None, outside, bounds);
         }
         // All the products of a group have one stamp, so that their marks merge.
         let resident = &self.warps[slot];

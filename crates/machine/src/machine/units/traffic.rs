@@ -35,18 +35,13 @@ impl Machine {
     ) {
         let Issue { workload, launch, .. } = issue;
         let (pointer, start) = (self.argument(issue, position, lane), i64::from(offset));
-        let bounds = launch.bounds(workload, pointer);
+        let named =
+            Some(address::array(pointer)).filter(|&it| (it as usize) < workload.arrays.len());
+        let array = named.or_else(|| launch.shared_array_at(workload, start));
+        let bounds = launch.bounds(workload, array.map_or(pointer, |it| address::of(it, 0)));
         if start < bounds.0 || start + i64::from(bytes) > bounds.1 {
-            let named =
-                Some(address::array(pointer)).filter(|&it| (it as usize) < workload.arrays.len());
-            let array = named.or_else(|| launch.shared_array_at(workload, start));
-            self.found_outside(
-                issue,
-                lane,
-                array,
-                if start < bounds.0 { start } else { start.max(bounds.1) },
-                bounds,
-            );
+            let first = if start < bounds.0 { start } else { start.max(bounds.1) };
+            self.found_outside(issue, lane, array, first, bounds);
         }
     }
 
@@ -135,7 +130,7 @@ impl Machine {
             self.state.doubt_data(launch, launch.kernel.program.is_steered_by_data());
         }
         let (mut ids, mut lines) = (Vec::new(), Vec::<(u64, LineId, u128)>::new());
-        let mut room = Room::ENDLESS;
+        let (mut room, mut shared_line) = (Room::ENDLESS, 0);
         for chunk in &plan.chunks {
             if chunk.bytes == 0 {
                 ids.push(None);
@@ -155,7 +150,9 @@ impl Machine {
             } else {
                 room = room.and(Room::between(bounds.0.into(), offset.into(), last));
             }
-            if lines.last().is_none_or(|it| it.0 != line) {
+            // An H100 asks L2 again for a sector that two lines of shared memory share.
+            let before = core::mem::replace(&mut shared_line, u64::from(chunk.near) / LINE);
+            if before != shared_line || lines.last().is_none_or(|it| it.0 != line) {
                 lines.push((line, self.touch_line(workload, line)?, 0));
             }
             ids.push(lines.last_mut().map(|(_, id, bytes)| {

@@ -2,6 +2,7 @@
 //! device, field by field, as Triton writes its own.
 
 use serde_json::Value;
+use warplens_sim::Kind;
 
 use super::{assert_says, on_hopper, rows};
 use crate::support::{Case, found, values};
@@ -85,11 +86,17 @@ fn case(row: &Value) -> Case {
 fn boxes_move_what_they_move_on_an_h100() {
     let mut wrong = Vec::new();
     for row in rows("boxes.jsonl").iter().filter(|row| row.get("digest").is_some()) {
-        let report = case(row).run();
+        // The probe expected fewer bytes where it gave a step along axis 0, which the card ignores.
+        let mut whole = row.clone();
+        if row["completes"] == false {
+            assert!(found(&case(row).run(), Kind::Deadlock).is_some(), "{row}");
+            whole["bytes"] = (row["bytes"].as_i64().unwrap() * list(row, "steps")[0]).into();
+        }
+        let report = case(&whole).run();
         let words = values(&report, if row["action"] == "load" { "out" } else { "data" });
         let digest: u64 = (0..).zip(words).map(|(at, word)| (at % 251 + 1) * word as u64).sum();
-        let is_sound = report.complete && found(&report, warplens_sim::Kind::Race).is_none();
-        if row["digest"] != digest || row["completes"] != is_sound {
+        let is_sound = report.complete && found(&report, Kind::Race).is_none();
+        if row["digest"] != digest || !is_sound {
             wrong.push(format!("{row}: {digest}, {:?}", report.findings));
         }
     }

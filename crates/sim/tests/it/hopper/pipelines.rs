@@ -121,7 +121,7 @@ fn large_products_are_estimated_with_the_traffic_of_their_tiles() {
     }
 }
 
-/// The model's rates come from the other rows of the file, and none from these.
+/// The model's rates come from the other rows of the file. `docs/hopper.md` gives the errors.
 #[test]
 fn times_are_near_the_h100s() {
     let mut errors = Vec::new();
