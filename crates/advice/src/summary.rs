@@ -24,7 +24,7 @@ pub fn explain(scenario: &Scenario, report: &mut Report) {
 
     let mut findings = core::mem::take(&mut report.findings);
     for finding in &mut findings {
-        finding.lesson = causes::lesson_for(finding.kind).map(Into::into);
+        finding.lesson = causes::lesson_for(finding).map(Into::into);
     }
     findings.extend(causes::findings(scenario, report));
     findings.extend(too_far(scenario, report));

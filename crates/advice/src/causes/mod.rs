@@ -11,7 +11,9 @@ mod uncoalesced;
 use alloc::{format, string::String, vec::Vec};
 
 use warplens_hardware::GlobalCost;
-use warplens_model::{Construct, Finding, Kind, Op, Report, Scenario, Severity, Site, Space};
+use warplens_model::{
+    Construct, Finding, Kind, MissingKind, Op, Report, Scenario, Severity, Site, Space,
+};
 use warplens_words::{append, counted, grouped};
 
 use crate::access::Access;
@@ -172,8 +174,14 @@ pub fn in_all(report: &Report, site: &Site) -> String {
 }
 
 /// The lesson for a finding that the simulator made.
-pub fn lesson_for(kind: Kind) -> Option<&'static str> {
-    match kind {
+pub fn lesson_for(finding: &Finding) -> Option<&'static str> {
+    let lacks = |kind| finding.missing.iter().any(|it| it.kind == kind);
+    match finding.kind {
+        Kind::Race if lacks(MissingKind::Scope) => Some("scopes"),
+        Kind::Race if lacks(MissingKind::Release) || lacks(MissingKind::Acquire) => {
+            Some("message-passing")
+        }
+        Kind::Reordered => Some("message-passing"),
         Kind::StaleRead | Kind::Race | Kind::Deadlock => Some("stale-reads"),
         Kind::UnfilledData => Some("gather"),
         _ => None,

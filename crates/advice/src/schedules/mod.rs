@@ -6,6 +6,7 @@ pub(crate) mod weak;
 use alloc::{format, string::String, vec::Vec};
 use core::ops::ControlFlow;
 
+use warplens_model::options::name_of;
 use warplens_model::{Failure, Outcome, Outcomes, Program, Scenario, Schedule, VERSION};
 use warplens_sim::Simulation;
 use warplens_words::{append, counted};
@@ -32,6 +33,8 @@ struct Found {
     is_exhaustive: bool,
     /// Results that were met, and are not listed.
     left_out: usize,
+    /// The first schedule with a race, and its seed.
+    first_race: Option<(Schedule, u32)>,
 }
 
 /// The scenario under each fixed schedule, and then under `seeds` seeded ones.
@@ -144,6 +147,8 @@ async fn try_one(meter: &Meter, scenario: &Scenario) -> Seen {
 impl Found {
     fn add(&mut self, mut seen: Seen) {
         self.runs += 1;
+        self.first_race =
+            self.first_race.or(seen.has_race.then_some((seen.outcome.schedule, seen.outcome.seed)));
         match self.all.iter_mut().find(|known| known.signature == seen.signature) {
             // A result is weak only for as long as no interleaving is known to give it.
             Some(known) if known.is_weak() && !seen.is_weak() => {
@@ -161,7 +166,7 @@ impl Found {
         let weak = self.all.iter().filter(|seen| seen.is_weak()).count();
         let remark = match &self.all[..] {
             [] => String::new(),
-            [only] if only.has_race => {
+            [_] if self.first_race.is_some() => {
                 "There is still a race, which other data or another compiler can bring out.".into()
             }
             [_] if self.is_exhaustive => String::new(),
@@ -178,6 +183,16 @@ impl Found {
             _ => format!("{weak} are weak: they take accesses that pass earlier ones."),
         };
         append(&mut summary, &remark);
+        if let Some((schedule, seed)) =
+            self.first_race.filter(|it| it.0 != Schedule::default() && *it != (Schedule::Weak, 0))
+        {
+            let seed = if seed == 0 { String::new() } else { format!(" with seed {seed}") };
+            let name = name_of(schedule);
+            append(
+                &mut summary,
+                &format!("The schedule {name}{seed} has a race that the default one hides."),
+            );
+        }
         if self.is_exhaustive {
             append(&mut summary, "The search was exhaustive.");
         }

@@ -156,3 +156,20 @@ fn fermi_is_not_offered_fences_alone() {
     let report = Scenario::cuda(&passing(SET, WAIT)).launch([2, 1], [1, 1]).on("fermi").report();
     assert_eq!(first(&report, Kind::Race).fix, None);
 }
+
+#[test]
+fn a_race_that_only_another_order_of_the_lock_has_is_named_by_the_schedules() {
+    let source = "__global__ void k(int* lock, int* data) {
+        while (atomicCAS(lock, 0, 1)) {}
+        if (blockIdx.x) __threadfence();
+        *data = blockIdx.x + 1;
+        __threadfence();
+        atomicExch(lock, 0);
+    }";
+    let found = crate::weak::search(&Scenario::cuda(source).launch([2, 1], [1, 1]));
+    assert!(
+        found.summary.contains("reversed has a race that the default one hides"),
+        "{}",
+        found.summary
+    );
+}

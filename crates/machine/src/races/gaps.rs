@@ -59,6 +59,12 @@ pub struct Inquiry<'a> {
 impl Inquiry<'_> {
     /// `None` if no flag was meant to order them.
     pub fn gap(&self) -> Option<Gap> {
+        let needed = self.viewpoint.seat.distance(self.earlier.warp);
+        let scopes = self.earlier.traits.scope().zip(self.access(self.position).strong_scope());
+        // Then it is the flag itself that races.
+        if scopes.is_some_and(|(a, b)| a.min(b) < needed) {
+            return None;
+        }
         let tests = self.viewpoint.order.tests.iter().rev();
         tests.filter(|test| test.step > self.earlier.step).find_map(|test| self.gap_at(test))
     }

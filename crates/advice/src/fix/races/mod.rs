@@ -7,7 +7,7 @@ use core::ops::ControlFlow;
 
 use warplens_model::{Failure, Finding, Fix, Kind, Place, Report, Scenario, Severity};
 use warplens_sim::Simulation;
-use warplens_words::{append, capitalised, counted, list};
+use warplens_words::{append, counted};
 
 use self::remedies::{Race, Remedy, remedies};
 use super::trial::shortened;
@@ -56,6 +56,12 @@ struct Case<'a> {
     tokens: Tokens<'a>,
 }
 
+enum Trial {
+    Unsound,
+    Leaves(Race),
+    Cures { runs: u64, races: u64 },
+}
+
 fn is_same(a: &Race, b: &Race) -> bool {
     [(&b.later, &b.earlier), (&b.earlier, &b.later)].contains(&(&a.later, &a.earlier))
 }
@@ -87,8 +93,7 @@ impl Case<'_> {
     }
 
     fn fix(&self, remedy: &Remedy) -> (Fix, Scenario) {
-        let title = capitalised(list(&remedy.deeds));
-        let fix = editing(self.tokens.text, self.file, title, &remedy.edits);
+        let fix = editing(self.tokens.text, self.file, remedy.title(), &remedy.edits);
         let mut cured = self.scenario.clone();
         fix.apply(&mut cured);
         (fix, cured)
@@ -107,12 +112,13 @@ impl Case<'_> {
             for remedy in remedies(&self.tokens, &race) {
                 trials.next()?;
                 let remedy = so_far.clone().and(&remedy);
-                let Some(after) = self.sound_run(&self.fix(&remedy).1).await else { continue };
-                match self.new_race(&after, &remedy, &others) {
-                    Some(next) if next == race || edits == RACE_EDITS => {}
-                    Some(next) => pending.push_back((remedy, next, edits + 1)),
-                    None => {
-                        if let Some(fix) = self.verify(&remedy, &wanted, &others, &after).await {
+                match self.try_schedules(&remedy, &others).await {
+                    Trial::Unsound => {}
+                    Trial::Leaves(next) if next == race || edits == RACE_EDITS => {}
+                    Trial::Leaves(next) => pending.push_back((remedy, next, edits + 1)),
+                    Trial::Cures { runs, races } => {
+                        if let Some(fix) = self.try_reorderings(&remedy, &wanted, runs, races).await
+                        {
                             return Some(fix);
                         }
                     }
@@ -122,9 +128,18 @@ impl Case<'_> {
         None
     }
 
-    fn new_race(&self, report: &Report, remedy: &Remedy, known: &[Race]) -> Option<Race> {
-        let mut races = self.races_in(report, remedy).into_iter();
-        races.find(|race| !known.iter().any(|it| is_same(it, race)))
+    /// The `known` races have findings of their own, and may stay.
+    async fn try_schedules(&self, remedy: &Remedy, known: &[Race]) -> Trial {
+        let (cured, mut runs, mut most) = (self.fix(remedy).1, 0, 0);
+        for scenario in under_schedules(&cured, CURE_SEEDS) {
+            let Some(report) = self.sound_run(&scenario).await else { return Trial::Unsound };
+            let mut left = self.races_in(&report, remedy).into_iter();
+            if let Some(race) = left.find(|race| !known.iter().any(|it| is_same(it, race))) {
+                return Trial::Leaves(race);
+            }
+            (runs, most) = (runs + 1, races(&report).max(most));
+        }
+        Trial::Cures { runs, races: most }
     }
 
     /// A run that ends, with no kind of error that the original lacks.
@@ -136,24 +151,15 @@ impl Case<'_> {
         run(self.meter, scenario).await.filter(|it| it.complete && !it.findings.iter().any(is_new))
     }
 
-    async fn verify(
+    /// An older card may let the two accesses pass each other even though they no longer race.
+    async fn try_reorderings(
         &self,
         remedy: &Remedy,
         wanted: &Race,
-        others: &[Race],
-        after: &Report,
+        mut runs: u64,
+        left: u64,
     ) -> Option<Fix> {
         let (mut fix, cured) = self.fix(remedy);
-        let mut runs = 0;
-        for scenario in under_schedules(&cured, CURE_SEEDS) {
-            // Another schedule may name another pair of a race that is left.
-            let report = self.sound_run(&scenario).await?;
-            let is_back = self.races_in(&report, remedy).iter().any(|it| is_same(it, wanted));
-            if is_back || others.is_empty() && races(&report) > races(after) {
-                return None;
-            }
-            runs += 1;
-        }
         let mut is_passed = false;
         let mut visit = |_: &Scenario, ended: Result<&Simulation, Failure>| {
             let findings = ended.map(|it| it.report().findings).unwrap_or_default();
@@ -164,18 +170,15 @@ impl Case<'_> {
             if is_passed { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         weak::search(self.meter, &cured, WEAK_CURE_FUEL, &mut visit).await;
-        fix.effects = [effect("races", races(self.before), races(after))].into();
+        fix.effects = [effect("races", races(self.before), left)].into();
         let blocks = cured.sample.map(|it| format!(" of {} a launch", counted(it.into(), "block")));
         fix.verified = format!(
             "This race is gone in {}{}, with accesses reordered too. Other data or another launch may need more.",
             counted(runs, "run"),
             blocks.unwrap_or_default()
         );
-        if races(after) > 0 {
-            append(
-                &mut fix.verified,
-                &format!("That leaves {}.", counted(races(after), "other race")),
-            );
+        if left > 0 {
+            append(&mut fix.verified, &format!("That leaves {}.", counted(left, "other race")));
         }
         (!is_passed).then_some(fix)
     }

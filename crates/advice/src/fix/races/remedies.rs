@@ -1,16 +1,22 @@
 //! The edits that could supply what a race lacks, the weakest first.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{
+    collections::BTreeSet,
+    format,
+    string::{String, ToString},
+    vec::Vec,
+};
 use core::ops::Range;
 
 use warplens_model::{MissingKind, Reach};
+use warplens_words::{capitalised, list};
 
 use crate::text::{Edit, Statement, Tokens};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Remedy {
-    /// Such as "put __threadfence() before line 4".
-    pub deeds: Vec<String>,
+    /// Such as "put __threadfence() before", with its line.
+    deeds: Vec<(String, u32)>,
     pub edits: Vec<Edit>,
 }
 
@@ -23,8 +29,24 @@ pub struct Race {
 }
 
 impl Remedy {
-    fn new(deed: String, edits: Vec<Edit>) -> Self {
-        Self { deeds: [deed].into(), edits }
+    fn new(deed: String, line: u32, edits: Vec<Edit>) -> Self {
+        Self { deeds: [(deed, line)].into(), edits }
+    }
+
+    pub fn title(&self) -> String {
+        let mut phrases = Vec::new();
+        for (deed, _) in &self.deeds {
+            let lines: BTreeSet<u32> =
+                self.deeds.iter().filter(|it| it.0 == *deed).map(|it| it.1).collect();
+            let lines: Vec<String> = lines.iter().map(u32::to_string).collect();
+            let phrase = format!(
+                "{deed} {} {}",
+                if lines.len() == 1 { "line" } else { "lines" },
+                list(&lines)
+            );
+            phrases.extend((!phrases.contains(&phrase)).then_some(phrase));
+        }
+        capitalised(phrases.join(", and "))
     }
 
     pub fn and(mut self, other: &Self) -> Self {
@@ -57,13 +79,17 @@ fn fence(scope: Reach) -> &'static str {
 }
 
 fn before(tokens: &Tokens, statement: &Statement, call: &str) -> Remedy {
-    let deed = format!("put {call} before line {}", tokens.line(statement.tokens.start));
-    Remedy::new(deed, tokens.put_before(statement, &format!("{call};")))
+    let line = tokens.line(statement.tokens.start);
+    Remedy::new(
+        format!("put {call} before"),
+        line,
+        tokens.put_before(statement, &format!("{call};")),
+    )
 }
 
 fn after(tokens: &Tokens, statement: &Statement, call: &str) -> Remedy {
-    let deed = format!("put {call} after line {}", tokens.line(statement.tokens.end - 1));
-    Remedy::new(deed, tokens.put_after(statement, &format!("{call};")))
+    let line = tokens.line(statement.tokens.end - 1);
+    Remedy::new(format!("put {call} after"), line, tokens.put_after(statement, &format!("{call};")))
 }
 
 /// Replaces the first of some spellings in each token that has one.
@@ -103,8 +129,8 @@ fn ordered(tokens: &Tokens, race: &Race, place: &Range<usize>, order: &str) -> O
     let mut edits = respelled(tokens, spelling(tokens, place), &spellings);
     // The second order of a compare-and-swap is for its failure.
     edits.truncate(1);
-    let deed = format!("give the access on line {} the order {order}", tokens.line(place.start));
-    (!edits.is_empty()).then(|| Remedy::new(deed, edits))
+    let deed = format!("give the order {order} to the flag on");
+    (!edits.is_empty()).then(|| Remedy::new(deed, tokens.line(place.start), edits))
 }
 
 fn releases(tokens: &Tokens, race: &Race, scope: Reach, place: &Range<usize>) -> Vec<Remedy> {
@@ -151,12 +177,14 @@ fn wider_scopes(tokens: &Tokens, scope: Reach, place: &Range<usize>) -> Vec<Reme
         edits.extend(respelled(tokens, own.start..own.start + 1, &[("_block", "")]));
     }
     let name = if edits.iter().any(|it| it.text.contains(in_ptx)) { name } else { "device" };
-    let here = format!("widen the scope on line {} to the {name}", tokens.line(place.start));
-    let everywhere = respelled(tokens, tokens.all(), &in_types);
-    [Remedy::new(here, edits), Remedy::new("use thread_scope_device".into(), everywhere)]
-        .into_iter()
-        .filter(|remedy| !remedy.edits.is_empty())
-        .collect()
+    let here =
+        Remedy::new(format!("widen the scope to the {name} on"), tokens.line(place.start), edits);
+    let declared = tokens.all().filter_map(|at| {
+        let edits = Some(respelled(tokens, at..at + 1, &in_types)).filter(|it| !it.is_empty())?;
+        Some(Remedy::new("widen the scope to the device on".into(), tokens.line(at), edits))
+    });
+    let everywhere = declared.fold(Remedy::default(), |all, remedy| all.and(&remedy));
+    [here, everywhere].into_iter().filter(|remedy| !remedy.edits.is_empty()).collect()
 }
 
 /// The outermost place runs least often. None is in a branch, which some threads might not take. In a
@@ -207,9 +235,6 @@ fn atomic(tokens: &Tokens, race: &Race) -> Option<Remedy> {
         "*" => tokens.slice(target.start + 1..target.end).into(),
         _ => format!("&{}", tokens.slice(target.clone())),
     };
-    let deed = format!("update it with {function} on line {}", tokens.line(target.start));
-    Some(Remedy::new(
-        deed,
-        [tokens.replace(whole, &format!("{function}({pointer}, {amount})"))].into(),
-    ))
+    let edit = tokens.replace(whole, &format!("{function}({pointer}, {amount})"));
+    Some(Remedy::new(format!("use {function} on"), tokens.line(target.start), [edit].into()))
 }
