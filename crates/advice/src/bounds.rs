@@ -30,6 +30,11 @@ pub const CURE_SEEDS: u32 = 3;
 pub const CURED_RACES: usize = 4;
 pub const RACE_EDITS: usize = 3;
 pub const RACE_TRIALS: usize = 16;
+/// Simulator fuel for all of them, and what compiling each launch anew is charged. A program of more
+/// launches than this would use it up before one cure was verified.
+pub const RACE_FUEL: u64 = 120_000_000;
+pub const LAUNCH_FUEL: u64 = 800_000;
+pub const CURED_LAUNCHES: usize = 16;
 /// Simulator fuel for the weak runs that verify one such cure.
 pub const WEAK_CURE_FUEL: u64 = 4_000_000;
 

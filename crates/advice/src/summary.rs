@@ -24,7 +24,7 @@ pub fn explain(scenario: &Scenario, report: &mut Report) {
 
     let mut findings = core::mem::take(&mut report.findings);
     for finding in &mut findings {
-        finding.lesson = causes::lesson_for(finding).map(Into::into);
+        finding.lesson = finding.lesson.take().or(causes::lesson_for(finding).map(Into::into));
     }
     findings.extend(causes::findings(scenario, report));
     findings.extend(too_far(scenario, report));
@@ -102,7 +102,9 @@ fn summary(scenario: &Scenario, report: &Report) -> String {
     // A copy has two ends, and the expression indexes the first array.
     let indexed = report.sites.iter().position(|site| site.array == 0).unwrap_or(0);
     let mut summary = match (&scenario.program, report.sites.get(indexed)) {
-        (Program::Cuda(_), _) if has_error => of_kernel(scenario, report),
+        (Program::Cuda(_), _) if has_error || !report.bulk_copies.is_empty() => {
+            of_kernel(scenario, report)
+        }
         (_, None) if report.complete => "No thread accesses memory.".into(),
         (_, None) => "No thread has accessed memory yet.".into(),
         (Program::Cuda(_), _) => of_kernel(scenario, report),
@@ -230,6 +232,10 @@ fn all_ideal(report: &Report) -> String {
         sentence += &format!(
             " Over all warps, global memory moves {moved} for {used} used ({efficiency}){why}."
         );
+    }
+    let bulk: u64 = report.totals.bulk.values().map(|it| it.shared_bytes).sum();
+    if bulk > 0 {
+        sentence += &format!(" Bulk copies move {}.", counted(bulk, "byte"));
     }
     if shared.requests > 0 {
         let wavefronts = counted(shared.wavefronts, "wavefront");

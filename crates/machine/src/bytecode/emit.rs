@@ -247,8 +247,18 @@ impl Emitter<'_> {
                 reaches_memory && !each.results.is_empty()
             });
             let state = self.moves_at(edge, &mut state.into_iter());
+            let Program { code, operations, .. } = &self.program;
+            let mut effects =
+                code[self.labels[edge.to.0 as usize] as usize..].iter().filter(|it| match **it {
+                    Instr::Effect(at) => matches!(operations[at as usize].op, ir::Op::Async(_)),
+                    instr => matches!(instr, Instr::Access(_)),
+                });
+            let only_access = match (effects.next(), effects.next()) {
+                (Some(&Instr::Access(at)), None) => Some(at),
+                _ => None,
+            };
             self.program.code.push(Instr::Poll(self.program.waits.len() as u32));
-            self.program.waits.push(Wait { span: body[0].span, state, reads });
+            self.program.waits.push(Wait { span: body[0].span, state, reads, only_access });
         }
     }
 

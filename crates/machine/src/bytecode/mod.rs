@@ -292,4 +292,6 @@ pub struct Wait {
     pub state: Vec<(Reg, Reg)>,
     /// Whether the loop reads memory at all.
     pub reads: bool,
+    /// The position of its access, if it has just one and no other effect on memory.
+    pub only_access: Option<u32>,
 }

@@ -67,7 +67,7 @@ pub struct Resident {
     pub last_stale: Option<(u32, u32)>,
     pub loops: Loops,
     pub(super) units: WarpUnits,
-    pub(super) spins: Spins,
+    pub spins: Spins,
     /// Whether it has its registers. They are taken at its first turn, within the budget.
     prepared: bool,
 }

@@ -29,6 +29,7 @@ pub use self::{
     dispatch::{Block, Resident},
     turns::Loops,
     units::{By, Inquest, Line, Mark, Unit},
+    waiting::PolledLine,
 };
 use self::{doubt::Doubt, scheduler::Scheduler, units::LaunchUnits};
 use crate::{

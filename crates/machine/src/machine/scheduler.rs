@@ -120,7 +120,9 @@ impl Machine {
     pub(super) fn next_turn(&mut self, workload: &Workload, launch: &Launch) -> Option<usize> {
         loop {
             let slot = self.pick(workload, launch)?;
-            if self.state.weak.is_none() || self.answer_late_loads(workload, launch, slot) {
+            let is_answered =
+                self.state.weak.is_none() || self.answer_late_loads(workload, launch, slot);
+            if is_answered && !self.sleeps_on(slot) {
                 return Some(slot);
             }
             self.scheduler.sleep();

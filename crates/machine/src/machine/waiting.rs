@@ -5,10 +5,12 @@ use alloc::{format, vec::Vec};
 
 use warplens_model::Kind;
 
-use super::{End, Halt, Machine};
+use super::{End, Halt, Machine, Resident};
 use crate::{
+    bytecode::Row,
     findings::{self, Stall},
-    warp::State,
+    memory::{LineId, Lines},
+    warp::{State, Warp},
     workload::{Launch, Workload},
 };
 
@@ -16,6 +18,32 @@ use crate::{
 const PROOF: u32 = 3;
 /// Idle iterations after which, from Volta, the warp's other lanes get their turn.
 const COURTESY: u32 = 8;
+
+/// With more resident warps than this, those that wait on one line sleep until that line changes. Every
+/// store would otherwise send thousands round their loops. A small launch keeps its spins for the timeline.
+const CROWD: usize = 64;
+
+/// Some bytes of a line, as an access that polls them past L1 found and left them.
+#[derive(Clone)]
+pub struct PolledLine {
+    id: LineId,
+    bytes: u128,
+    data: Row,
+    position: u32,
+}
+
+impl PolledLine {
+    #[inline(never)]
+    pub fn new(lines: &Lines, id: LineId, bytes: u128, position: u32) -> Self {
+        Self { id, bytes, data: lines.get(id).data, position }
+    }
+
+    fn is_unchanged(&self, lines: &Lines) -> bool {
+        let (first, end) = (self.bytes.trailing_zeros() / 4, 32 - self.bytes.leading_zeros() / 4);
+        let words = first as usize..end as usize;
+        lines.get(self.id).data[words.clone()] == self.data[words]
+    }
+}
 
 /// A warp's idle iterations.
 #[derive(Clone, Default)]
@@ -28,6 +56,9 @@ pub struct Spins {
     /// The last loop to be stuck, with its lanes and the step from which it was idle.
     stuck: (u32, u32),
     first_step: u32,
+    pub polled: Option<PolledLine>,
+    /// Whether the warp sleeps until that line changes.
+    awaits_line: bool,
 }
 
 impl Spins {
@@ -57,9 +88,17 @@ impl Spins {
 
 impl Machine {
     pub(super) fn idle(&mut self, workload: &Workload, slot: usize, wait: u32) {
+        let only_access = self.launch().kernel.program.waits[wait as usize].only_access;
+        let is_crowded = self.warps.len() > CROWD && self.state.weak.is_none();
         let resident = &mut self.warps[slot];
         let (paths, spins) = (&mut resident.warp.paths, &mut resident.spins);
         let stuck = spins.count(wait, paths.active, self.state.changes, self.state.step);
+        spins.awaits_line =
+            is_crowded && spins.polled.as_ref().is_some_and(|it| Some(it.position) == only_access);
+        if self.sleeps_on(slot) {
+            return self.scheduler.sleep();
+        }
+        let Resident { warp: Warp { paths, .. }, spins, .. } = &mut self.warps[slot];
         let independent = workload.gpu.device.independent_threads() && !paths.others.is_empty();
         if independent && (stuck || spins.since_yielding > COURTESY) {
             spins.since_yielding = 0;
@@ -69,6 +108,21 @@ impl Machine {
         } else if !workload.takes_fair_turns() {
             self.scheduler.pass();
         }
+    }
+
+    /// Whether the warp would only go round its loop again, since the line that it polls is as it was.
+    #[inline]
+    pub(super) fn sleeps_on(&mut self, slot: usize) -> bool {
+        let Resident { warp, spins, .. } = &mut self.warps[slot];
+        if spins.awaits_line {
+            self.state.work += 1;
+            spins.awaits_line = spins
+                .polled
+                .as_ref()
+                .is_some_and(|it| it.is_unchanged(&self.state.lines))
+                && warp.paths.others.iter().all(|group| matches!(group.state, State::Barrier(_)));
+        }
+        spins.awaits_line
     }
 
     /// None of the warp's lanes is running.

@@ -10,8 +10,9 @@ use warplens_source::Diagnostic;
 use super::{Request, atomic, ordering::Shadowed};
 use crate::{
     limits::cost,
+    machine::PolledLine,
     memory::{
-        LineId,
+        LineId, Route,
         transfer::{Places, gather, scatter},
     },
     pattern::LineUse,
@@ -52,6 +53,13 @@ impl<'a> Request<'a> {
                 Op::Store | Op::Atomic => self.write_line(id, used, places),
                 _ => self.read_line(id, used, places),
             };
+            if self.access.polls {
+                let is_whole =
+                    changed == 0 && pattern.lines.len() == 1 && self.binding.route == Route::Below;
+                let line = is_whole
+                    .then(|| PolledLine::new(&self.state.lines, id, used.bytes, self.position));
+                self.resident.spins.polled = line;
+            }
             if let Some(watch) = &mut self.state.watch {
                 watch.see_line(id, self.state.step);
             } else if self.binding.is_tracked {

@@ -99,12 +99,7 @@ impl Machine {
         let (mut left_the_sm, own) = (false, self.warps[slot].block);
         // Lanes whose pointers are to different spaces make a request for each.
         while pending != 0 {
-            let mut place = own;
-            if launch.kernel.program.units.names_blocks {
-                place = self.locate_in_cluster(issuer, pending)?;
-            } else {
-                self.locate(issuer, pending)?;
-            }
+            let place = self.locate_anywhere(issuer, pending)?;
             let mut request = self.open_in(issuer, place)?;
             pending &= !request.pattern.active;
             left_the_sm |= matches!(request.binding.space, Space::Global | Space::Texture);
@@ -116,6 +111,15 @@ impl Machine {
             }
         }
         Ok(left_the_sm)
+    }
+
+    /// Gives the place of the block whose shared memory the request may go to.
+    #[inline(always)]
+    fn locate_anywhere(&mut self, issuer: Issuer, pending: u32) -> Result<usize, Diagnostic> {
+        if issuer.launch.kernel.program.units.names_blocks {
+            return self.locate_in_cluster(issuer, pending);
+        }
+        self.locate(issuer, pending).map(|()| self.warps[issuer.slot].block)
     }
 
     /// The request that has been located.

@@ -25,8 +25,8 @@ impl Machine {
         let issuer = Issuer { workload, launch, slot, at };
         let (mut pending, mut waiting) = (self.warps[slot].warp.paths.active, 0);
         while pending != 0 && matches!(issuer.access().op, Op::Load | Op::Atomic) {
-            self.locate(issuer, pending)?;
-            let request = self.open(issuer)?;
+            let place = self.locate_anywhere(issuer, pending)?;
+            let request = self.open_in(issuer, place)?;
             pending &= !request.pattern.active;
             if request.binding.is_followed
                 && let Some(mut weak) = request.state.weak.take()

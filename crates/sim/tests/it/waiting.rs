@@ -106,3 +106,28 @@ fn a_grid_barrier_orders_all_blocks_if_all_are_resident() {
     assert!(found(&report, Kind::Race).is_none());
     assert!(deadlock(&kernel(source, 33, 1).with(|it| it.sms = Some(1))).contains("not resident"));
 }
+
+#[test]
+fn thousands_of_blocks_pass_a_lock_or_a_sum_along_within_the_budget() {
+    let lock = "__global__ void k(int *lock, int *out) {
+        if (threadIdx.x) return;
+        while (atomicCAS(lock, 0, 1)) {}
+        __threadfence(); *out += 1; __threadfence();
+        atomicExch(lock, 0);
+    }";
+    let chain = "__global__ void k(volatile int *done, int *sums, int *out) {
+        int b = blockIdx.x;
+        if (threadIdx.x == 0) {
+            while (b > 0 && !done[b - 1]) {}
+            __threadfence(); *out = sums[b] = (b ? sums[b - 1] : 0) + 1; __threadfence();
+            done[b] = 1;
+        }
+        __syncthreads();
+    }";
+    for source in [lock, chain] {
+        let case = kernel(source, 2000, 64).with(|it| it.budget.instructions = Some(20_000_000));
+        let report = case.buffer("out", 1, "").run();
+        assert!(report.complete && found(&report, Kind::Race).is_none(), "{:?}", report.stopped);
+        assert_eq!(values(&report, "out"), [2000.0]);
+    }
+}

@@ -13,8 +13,8 @@ use self::remedies::{Race, Remedy, remedies};
 use super::trial::shortened;
 use super::{Advice, editing, effect};
 use crate::bounds::{
-    CURE_SAMPLE, CURE_SEEDS, CURED_RACES, FIX_FUEL, RACE_EDITS, RACE_TRIALS, WEAK_CURE_FUEL,
-    WHOLE_CURE_STEPS,
+    CURE_SAMPLE, CURE_SEEDS, CURED_LAUNCHES, CURED_RACES, LAUNCH_FUEL, RACE_EDITS, RACE_FUEL,
+    RACE_TRIALS, WEAK_CURE_FUEL, WHOLE_CURE_STEPS,
 };
 use crate::difference::races;
 use crate::schedules::{under_schedules, weak};
@@ -22,18 +22,22 @@ use crate::task::Meter;
 use crate::text::{self, Tokens};
 
 pub(super) async fn advise(meter: &Meter, scenario: &Scenario, report: &Report) -> Vec<Advice> {
-    if races(report) == 0 {
+    // A race with an asynchronous copy has a cause of its own, which no fence or barrier cures.
+    let is_curable = |it: &(usize, &Finding)| it.1.kind == Kind::Race && it.1.cause.is_none();
+    let mut found =
+        report.findings.iter().enumerate().filter(is_curable).take(CURED_RACES).peekable();
+    if found.peek().is_none() || report.launches.len() > CURED_LAUNCHES {
         return Vec::new();
     }
     let is_long = report.steps > WHOLE_CURE_STEPS || report.sampled.is_some();
     let scenario = &shortened(scenario, is_long.then_some(CURE_SAMPLE));
-    let Some(before) = run(meter, scenario).await else { return Vec::new() };
+    let runner = Runner { meter, until: meter.spent() + RACE_FUEL };
+    let Some(before) = runner.run(scenario).await else { return Vec::new() };
     let mut advice = Vec::new();
-    let found = report.findings.iter().enumerate().filter(|(_, it)| it.kind == Kind::Race);
-    for (position, finding) in found.take(CURED_RACES) {
+    for (position, finding) in found {
         let file = finding.place.file.as_deref();
         let tokens = Tokens::new(text::of_file(scenario, file));
-        let case = Case { meter, scenario, before: &before, file, tokens };
+        let case = Case { runner, scenario, before: &before, file, tokens };
         if let Some(fix) = case.cure(finding).await {
             advice.push(Advice::fixes(position, &[fix]));
         }
@@ -41,15 +45,29 @@ pub(super) async fn advise(meter: &Meter, scenario: &Scenario, report: &Report) 
     advice
 }
 
-async fn run(meter: &Meter, scenario: &Scenario) -> Option<Report> {
-    let mut simulation = meter.compile(scenario).await.ok()?;
-    meter.run(&mut simulation, FIX_FUEL / 2).await.ok()?;
-    simulation.run(0).ok()?.then(|| simulation.report())
+/// Makes runs for as long as the search has fuel.
+#[derive(Clone, Copy)]
+struct Runner<'a> {
+    meter: &'a Meter,
+    until: u64,
+}
+
+impl Runner<'_> {
+    async fn run(self, scenario: &Scenario) -> Option<Report> {
+        if self.meter.spent() >= self.until {
+            return None;
+        }
+        let mut simulation = self.meter.compile(scenario).await.ok()?;
+        self.meter.run(&mut simulation, self.until).await.ok()?;
+        let report = simulation.run(0).ok()?.then(|| simulation.report())?;
+        self.meter.spend(LAUNCH_FUEL * report.launches.len() as u64).await;
+        Some(report)
+    }
 }
 
 /// The search for a cure in one file.
 struct Case<'a> {
-    meter: &'a Meter,
+    runner: Runner<'a>,
     scenario: &'a Scenario,
     before: &'a Report,
     file: Option<&'a str>,
@@ -148,7 +166,7 @@ impl Case<'_> {
             finding.severity == Severity::Error
                 && self.before.findings.iter().all(|it| it.kind != finding.kind)
         };
-        run(self.meter, scenario).await.filter(|it| it.complete && !it.findings.iter().any(is_new))
+        self.runner.run(scenario).await.filter(|it| it.complete && !it.findings.iter().any(is_new))
     }
 
     /// An older card may let the two accesses pass each other even though they no longer race.
@@ -169,7 +187,7 @@ impl Case<'_> {
             runs += 1;
             if is_passed { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        weak::search(self.meter, &cured, WEAK_CURE_FUEL, &mut visit).await;
+        weak::search(self.runner.meter, &cured, WEAK_CURE_FUEL, &mut visit).await;
         fix.effects = [effect("races", races(self.before), left)].into();
         let blocks = cured.sample.map(|it| format!(" of {} a launch", counted(it.into(), "block")));
         fix.verified = format!(
