@@ -75,6 +75,7 @@ pub fn shortened(waits: Waits, divisor: f64) -> Waits {
         on_chip: waits.on_chip / divisor,
         global: waits.global / divisor,
         barriers: waits.barriers / divisor,
+        ..waits
     }
 }
 
