@@ -61,6 +61,19 @@ pub fn write(words: &mut [u32], offset: i64, size: u32, bits: u64) {
     }
 }
 
+/// As [`read`], for up to 16 bytes.
+pub fn read_wide(words: &[u32], offset: usize, size: u8) -> u128 {
+    let bytes = (offset..offset + usize::from(size)).rev().map(|at| read(words, at, 1));
+    bytes.fold(0, |bits, byte| bits << 8 | u128::from(byte))
+}
+
+/// As [`write`], for up to 16 bytes.
+pub fn write_wide(words: &mut [u32], offset: usize, size: u8, bits: u128) {
+    for (at, byte) in (offset as i64..).zip(bits.to_le_bytes()).take(size.into()) {
+        write(words, at, 1, byte.into());
+    }
+}
+
 /// The byte offset and the type of the scalar at a position in an array of elements.
 #[inline]
 pub fn at_position(element: &Element, position: i64) -> (i64, Scalar) {

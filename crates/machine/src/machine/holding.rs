@@ -3,13 +3,13 @@
 
 use alloc::vec::Vec;
 
-use warplens_hardware::lanes;
+use warplens_hardware::{LINE, lanes};
 use warplens_ir::{Op, Order};
 use warplens_source::Diagnostic;
 
 use super::{End, Machine};
 use crate::{
-    limits,
+    limits, scalar,
     warp::Stop,
     weak::{FENCES, LateLoad, Thread, Wait, Waiting, Weak},
     workload::{Launch, Workload},
@@ -170,10 +170,18 @@ impl Machine {
         if let Some(read) = load.flag_use {
             resident.order.read(read, write.message.as_ref(), &mut self.state.work);
         }
-        let results = &launch.kernel.program.accesses[load.position as usize].results;
-        for (part, reg) in results.iter().enumerate() {
-            resident.warp.registers[reg.index()][load.thread.lane] =
-                (write.value >> (32 * part)) as u32;
+        let (access, value) =
+            (&launch.kernel.program.accesses[load.position as usize], write.value);
+        for (part, reg) in access.results.iter().enumerate() {
+            resident.warp.registers[reg.index()][load.thread.lane] = (value >> (32 * part)) as u32;
+        }
+        for &(address, step) in &load.notes {
+            let note = weak.locations.get_mut(&address).filter(|it| it.current().step == step);
+            if let (Some(note), Some(line)) = (note, self.state.lines.find(address & !(LINE - 1))) {
+                note.events[note.current].value = value;
+                let words = &mut self.state.lines.get_mut(line).data;
+                scalar::write_wide(words, (address % LINE) as usize, access.width, value);
+            }
         }
         true
     }

@@ -1,13 +1,16 @@
 //! Under the weak schedule without a seed, a read may be put off until a further write has been made.
 //! Its thread waits for that, or goes on for as long as it does not need the value.
 
+use alloc::vec::Vec;
+
 use warplens_hardware::{MemoryModel, lanes};
-use warplens_model::Op;
+use warplens_model::{Op, Space};
 use warplens_source::Diagnostic;
 
 use super::{Issuer, Request};
 use crate::{
-    bytecode::Slack,
+    address,
+    bytecode::{Operand, Reg, Slack},
     machine::Machine,
     weak::{LateLoad, Wait, Waiting, Weak},
     workload::{Launch, Workload},
@@ -54,8 +57,24 @@ impl Request<'_> {
             return earlier == Some(Waiting::Still);
         }
         let reorders = self.workload.gpu.device.memory_model() != MemoryModel::InOrder;
-        let slack =
-            self.launch.kernel.program.slack(position).filter(|_| reorders && earlier.is_none());
+        let is_unread = |base: Reg| {
+            let operand = Operand { reg: base, wide: true };
+            let array =
+                || address::array(self.resident.warp.value(self.launch.code(), operand, lane));
+            let is_global = |array: u32| {
+                self.workload.arrays.get(array as usize).is_some_and(|it| it.space == Space::Global)
+            };
+            base.is_constant()
+                && Weak::one_in(self.launch) == 1
+                && is_global(array())
+                && !self.launch.may_read(array())
+        };
+        let slack = self
+            .launch
+            .kernel
+            .program
+            .slack(position, &is_unread)
+            .filter(|_| reorders && earlier.is_none());
         let rivals = weak.writes.rivals(location, thread);
         match (
             weak.choices.take(self.workload, 2 + usize::from(slack.is_some()), Some(rivals)),
@@ -74,6 +93,7 @@ impl Request<'_> {
                     flag_use,
                     since,
                     is_due: false,
+                    notes: Vec::new(),
                 });
                 false
             }

@@ -57,21 +57,16 @@ impl Request<'_> {
     }
 
     fn peek(&mut self, lane: usize) -> Result<u128, Diagnostic> {
-        let width = usize::from(self.access.width);
-        let (words, start) = self.memory(lane)?;
-        let bytes = (start..start + width).rev().map(|at| scalar::read(words, at, 1));
-        Ok(bytes.fold(0, |value, byte| value << 8 | u128::from(byte)))
+        let width = self.access.width;
+        self.memory(lane).map(|(words, start)| scalar::read_wide(words, start, width))
     }
 
-    pub(super) fn poke(&mut self, lane: usize, value: u128) -> Result<(), Diagnostic> {
-        if self.peek(lane)? != value {
-            let width = self.access.width.into();
-            let (words, start) = self.memory(lane)?;
-            for (at, byte) in (start as i64..).zip(value.to_le_bytes()).take(width) {
-                scalar::write(words, at, 1, byte.into());
-            }
-            self.state.changes += 1;
-        }
+    fn poke(&mut self, lane: usize, value: u128) -> Result<(), Diagnostic> {
+        let width = self.access.width;
+        let (words, start) = self.memory(lane)?;
+        let old = scalar::read_wide(words, start, width);
+        scalar::write_wide(words, start, width, value);
+        self.state.changes += u64::from(old != value);
         Ok(())
     }
 
@@ -178,6 +173,12 @@ impl Request<'_> {
             (event.writes, written) = (false, None);
         }
 
+        for load in weak.late.iter_mut().filter(|it| it.thread == thread) {
+            if self.launch.kernel.program.accesses[load.position as usize].is_stored_by(self.access)
+            {
+                load.notes.push((name, event.step));
+            }
+        }
         event.value = written.unwrap_or_default();
         let source = source.and_then(|it| it.deed);
         event.deed = weak.log.add(Logged { read, written, source, ..self.deed(location, lane) });
@@ -202,7 +203,7 @@ impl Request<'_> {
         let places =
             Places { offsets: &[0; 32], bias: 0, lanes: 1 << lane, width, quads: Quads::Mixed };
         atomic::apply(operation, &mut words, places, &mut data);
-        words.iter().rev().fold(0, |value, &word| value << 32 | u128::from(word))
+        scalar::read_wide(&words, 0, width)
     }
 
     /// The lane's access, and how it stands to the location's earlier ones.

@@ -71,7 +71,7 @@ pub enum Waiting {
 }
 
 /// A load that its thread goes past. It is answered by a later write, before its value is needed.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct LateLoad {
     pub thread: Thread,
     pub slot: usize,
@@ -86,6 +86,8 @@ pub struct LateLoad {
     /// It reads a write from after this step.
     pub since: u32,
     pub is_due: bool,
+    /// The address and the step of each store of its value to an array that the launch does not read.
+    pub notes: Vec<(u64, u32)>,
 }
 
 /// How often each thread has written each location.
@@ -133,13 +135,16 @@ impl Weak {
     /// Every location of a small launch is followed. Of a large one's, those that strong accesses use
     /// are, and a share of the rest.
     pub fn follows(&mut self, launch: &Launch, location: u64, is_strong: bool) -> bool {
-        let threads = launch.blocks_run().saturating_mul(32 * launch.threads.len() as u64);
-        let share = threads.div_ceil(limits::FOLLOWED_THREADS);
         let follows = is_strong
-            || random::at(0, location).is_multiple_of(share)
+            || random::at(0, location).is_multiple_of(Self::one_in(launch))
             || self.locations.contains_key(&location);
         self.choices.is_partial |= !follows;
         follows
+    }
+
+    pub fn one_in(launch: &Launch) -> u64 {
+        let threads = launch.blocks_run().saturating_mul(32 * launch.threads.len() as u64);
+        threads.div_ceil(limits::FOLLOWED_THREADS)
     }
 
     /// The events that a location keeps.

@@ -82,6 +82,12 @@ fn every_outcome_comes_back_from_its_link() {
 }
 
 #[test]
+fn a_load_may_be_late_though_its_value_is_noted_at_once() {
+    let scenario = pair("out[0] = *x; *y = 1;", "out[1] = *y; *x = 1;");
+    assert_eq!(weak_values(&scenario), [vec![1, 1]].into());
+}
+
+#[test]
 fn a_value_does_not_come_out_of_thin_air() {
     let copy = pair("int r = *x; *y = r; out[0] = r;", "int r = *y; *x = 1; out[1] = r;");
     assert_eq!(weak_values(&copy), [vec![1, 1]].into());
@@ -120,6 +126,6 @@ fn choices_for_another_program_give_an_allowed_run_or_a_message() {
         let reorder = [1, 3, 9, 27].map(|place| code / place % 3 * 2 + code % 2).into();
         let report = Scenario { schedule: Schedule::Weak, reorder, ..fenced.clone() }.report();
         let out: Vec<_> = report.buffers["out"].iter().map(|it| it.to_f64()).collect();
-        assert!(out != [1.0, 0.0] && (report.complete || report.stopped.is_some()), "{code}");
+        assert!(out != [1.0, 0.0] && report.complete, "{code}");
     }
 }
