@@ -115,9 +115,11 @@ async fn try_all(desk: &Desk<Found>, scenario: &Scenario) {
     if !is_kernel || !desk.result.borrow().all.iter().any(|seen| seen.may_reorder) {
         return;
     }
+    let spent = desk.meter.spent();
     let mut take = |scenario: &Scenario, ended: Result<&Simulation, Failure>| {
         let mut found = desk.result.borrow_mut();
         found.add(Seen::new(scenario, ended));
+        desk.meter.progress.set(((desk.meter.spent() - spent) as f64 / WEAK_FUEL as f64).min(1.0));
         go_on_while(found.all.len() < LISTED_OUTCOMES)
     };
     let is_exhaustive = weak::search(&desk.meter, scenario, WEAK_FUEL, &mut take).await;

@@ -102,25 +102,25 @@ impl Tokens<'_> {
 
     pub fn put_before(&self, statement: &Statement, new: &str) -> Vec<Edit> {
         let Statement { tokens, is_in_list, .. } = statement.clone();
-        match is_in_list {
-            true => {
-                self.wrap(tokens.clone(), &format!("{new}{}", self.separator(tokens.start)), "")
-                    [..1]
-                    .into()
-            }
-            false => self.wrap(tokens, &format!("{{ {new} "), " }").into(),
+        if !is_in_list {
+            return self.wrap(tokens, &format!("{{ {new} "), " }").into();
         }
+        // `#pragma unroll` must stay next to its loop.
+        let mut directive = (0..tokens.start).rev().take_while(|&at| self.in_directive(at));
+        let pragma = directive.find(|&at| self.starts_directive(at));
+        let start = pragma.filter(|at| self.at(at + 1) == "pragma").unwrap_or(tokens.start);
+        let [before, _] =
+            self.wrap(start..tokens.end, &format!("{new}{}", self.separator(start)), "");
+        [before].into()
     }
 
     pub fn put_after(&self, statement: &Statement, new: &str) -> Vec<Edit> {
         let Statement { tokens, is_in_list, .. } = statement.clone();
-        match is_in_list {
-            true => {
-                self.wrap(tokens.clone(), "", &format!("{}{new}", self.separator(tokens.start)))
-                    [1..]
-                    .into()
-            }
-            false => self.wrap(tokens, "{ ", &format!(" {new} }}")).into(),
+        if !is_in_list {
+            return self.wrap(tokens, "{ ", &format!(" {new} }}")).into();
         }
+        let [_, after] =
+            self.wrap(tokens.clone(), "", &format!("{}{new}", self.separator(tokens.start)));
+        [after].into()
     }
 }

@@ -173,3 +173,18 @@ fn a_race_that_only_another_order_of_the_lock_has_is_named_by_the_schedules() {
         found.summary
     );
 }
+
+#[test]
+fn a_barrier_does_not_part_a_pragma_from_its_loop() {
+    let with = |barrier: &str| {
+        format!(
+            "__global__ void k(int* out) {{
+    __shared__ int s[64];
+    s[threadIdx.x] = 1;{barrier}
+    #pragma unroll
+    for (int i = 0; i < 64; i += 32) out[threadIdx.x] += s[i];
+}}"
+        )
+    };
+    assert_eq!(cured(&with(""), 1, 64), with("\n    __syncthreads();"));
+}

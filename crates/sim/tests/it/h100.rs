@@ -65,6 +65,15 @@ pub fn wrong_digests(row: &Value, report: &Report) -> Vec<String> {
     wrong.collect()
 }
 
+/// None of them has a race, so no reordering may change what it computes.
+#[test]
+fn launches_give_the_same_buffers_under_the_weak_schedule() {
+    for (seed, row) in (0..3).cycle().zip(&rows("kernels.jsonl")) {
+        let report = case(row).under(warplens_sim::Schedule::Weak).with(|it| it.seed = seed).run();
+        assert_eq!((wrong_digests(row, &report), verdicts(&report)), (vec![], vec![]));
+    }
+}
+
 #[test]
 fn launches_match_and_have_no_false_findings() {
     let (rows, mut wrong) = (rows("kernels.jsonl"), Vec::new());
