@@ -179,6 +179,7 @@ impl Emitter<'_> {
                 stores_steering: op != Op::Load && self.uses.points_at_steering[pointer.0 as usize],
                 decides: access.is_strong() && any(&self.uses.decides),
                 polls: any(&self.uses.polls),
+                sets_flag: op == Op::Store && self.uses.points_at_flags[pointer.0 as usize],
                 guesses: any(&self.uses.guesses),
             });
         }

@@ -22,6 +22,8 @@ pub struct Uses {
     pub decides: Vec<bool>,
     /// It is tested as a flag.
     pub polls: Vec<bool>,
+    /// It points into an array from which a strong load of such a flag is made.
+    pub points_at_flags: Vec<bool>,
     /// A compare-and-swap expects it, and so checks it.
     pub guesses: Vec<bool>,
 }
@@ -34,13 +36,25 @@ pub fn uses(definitions: &Folded) -> Uses {
     let expected = swaps.map(|swap| swap.arguments[1]).collect();
     let guesses = mark_sources(definitions, expected, &mut |_, _| {});
     let (steers, points_at_steering) = steering(definitions, true);
-    let is_strong_read =
-        |it: &Instruction| !it.results.is_empty() && it.op.access().is_some_and(Access::is_strong);
-    let decides = match definitions.function.instructions().any(is_strong_read) {
-        true => steering(definitions, false).0,
-        false => vec![false; steers.len()],
+    let strong_reads: Vec<&Instruction> = (definitions.function.instructions())
+        .filter(|it| !it.results.is_empty() && it.op.access().is_some_and(Access::is_strong))
+        .collect();
+    let (polls, none) = (polled(definitions), vec![false; steers.len()]);
+    let (decides, points_at_flags) = match strong_reads.is_empty() {
+        true => (none.clone(), none),
+        false => {
+            (steering(definitions, false).0, pointers_at_flags(definitions, &strong_reads, &polls))
+        }
     };
-    Uses { steers, points_at_steering, decides, polls: polled(definitions), guesses }
+    Uses { steers, points_at_steering, decides, polls, points_at_flags, guesses }
+}
+
+fn pointers_at_flags(definitions: &Folded, reads: &[&Instruction], polls: &[bool]) -> Vec<bool> {
+    let roots = roots(definitions);
+    let tests = reads.iter().filter(|it| it.results.iter().any(|value| polls[value.0 as usize]));
+    let flags: HashSet<Constant> =
+        tests.filter_map(|it| roots[it.arguments[0].0 as usize]).collect();
+    roots.iter().map(|root| root.is_some_and(|it| flags.contains(&it))).collect()
 }
 
 /// The parameters and variables through which the kernel may write, or `None` if that is not known.

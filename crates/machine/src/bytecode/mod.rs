@@ -266,6 +266,8 @@ pub struct Access {
     pub decides: bool,
     /// Whether what it loads is used as a flag: to leave a loop, or in a branch before a fence.
     pub polls: bool,
+    /// Whether it stores into an array that holds such flags.
+    pub sets_flag: bool,
     /// Whether what it loads is the first guess of a compare-and-swap loop, which may be out of date.
     pub guesses: bool,
 }

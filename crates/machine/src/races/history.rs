@@ -28,6 +28,9 @@ impl Traits {
     pub const BLOCK_SCOPED: Self = Self(32);
     pub const CLUSTER_SCOPED: Self = Self(64);
 
+    /// A store to an array of flags.
+    pub const SETS_FLAG: Self = Self(128);
+
     /// The threads that it is meant to meet, unless it is a plain access.
     pub fn scope(self) -> Option<Scope> {
         match () {

@@ -149,7 +149,7 @@ impl Check<'_> {
         } else if seat.lockstep && earlier.warp == self.record.warp {
             a.or(b).has(Traits::VOLATILE)
         } else {
-            both(Traits::VOLATILE) && a.or(b).has(Traits::POLLS)
+            both(Traits::VOLATILE) && (a.or(b).has(Traits::POLLS) || both(Traits::SETS_FLAG))
         }
     }
 }

@@ -164,6 +164,7 @@ impl Machine {
                 .with(Traits::BLOCK_SCOPED, access.strong_scope() == Some(Scope::Block))
                 .with(Traits::CLUSTER_SCOPED, access.strong_scope() == Some(Scope::Cluster))
                 .with(Traits::VOLATILE, access.is_volatile())
+                .with(Traits::SETS_FLAG, access.sets_flag)
                 .with(Traits::POLLS, access.polls),
             is_remote,
             is_traced: false,

@@ -84,6 +84,32 @@ fn a_lock_of_acquires_and_releases() {
 }
 
 #[test]
+fn petersons_lock() {
+    let with = |fence: &str| {
+        let source = format!(
+            "__global__ void k(volatile int* wants, volatile int* turn, int* out) {{
+                int own = blockIdx.x;
+                wants[own] = 1;
+                {fence}
+                *turn = 1 - own;
+                {fence}
+                while (wants[1 - own] && *turn != own) {{}}
+                __threadfence();
+                *out += 1;
+                __threadfence();
+                wants[own] = 0;
+            }}"
+        );
+        dumping(&source, 2, 1, 1)
+    };
+    assert_right(&with(FENCE), &[2]);
+    let results = |fence| search(&with(fence)).outcomes.iter().map(values).collect::<BTreeSet<_>>();
+    assert_eq!(results(FENCE), [vec![2]].into());
+    // Each thread's load may pass its own store, so that both get in.
+    assert_eq!(results(""), [vec![1], vec![2]].into());
+}
+
+#[test]
 fn a_ring_between_a_producer_and_a_consumer() {
     let source = "__global__ void k(int* ring, volatile int* head, volatile int* tail, int* out) {
         for (int i = 0; i < 6; i++) {
