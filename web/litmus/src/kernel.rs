@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use warplens_model::{Buffer, Cuda, Number, Scenario};
+use warplens_model::{Accesses, Buffer, Cuda, Number, Scenario};
 
 use crate::{Observed, Outcome, Program, Test};
 
@@ -73,6 +73,8 @@ impl Program {
             arch: Some("hopper".into()),
             grid: Some([self.blocks() as u32, 1, 1]),
             block: Some([threads, 1, 1]),
+            // The assembler would merge two weak accesses to one word, which the axioms leave open.
+            accesses: Accesses::Written,
             ..Scenario::default()
         }
     }

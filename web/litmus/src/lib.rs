@@ -13,7 +13,7 @@ mod program;
 mod ptx;
 mod stress;
 
-pub use axioms::{TooLarge, allowed};
+pub use axioms::{TooLarge, allowed, allowed_without_foresight};
 pub use catalogue::{Access, Fences, Placement, Shape, Test, Variant};
 pub use interleavings::interleaved;
 pub use program::{Action, Location, Observed, Op, Order, Outcome, Program, Scope, Thread, Value};

@@ -20,12 +20,28 @@ pub struct TooLarge;
 
 /// Every outcome that the PTX memory model allows.
 pub fn allowed(program: &Program) -> Result<BTreeSet<Outcome>, TooLarge> {
+    outcomes(program, Foresight::Allowed)
+}
+
+/// Those of [`allowed`] in which no read gets a write from its own future: one that comes after it
+/// by program order and reads, or, for an atomic, in coherence order.
+pub fn allowed_without_foresight(program: &Program) -> Result<BTreeSet<Outcome>, TooLarge> {
+    outcomes(program, Foresight::Refused)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Foresight {
+    Allowed,
+    Refused,
+}
+
+fn outcomes(program: &Program, foresight: Foresight) -> Result<BTreeSet<Outcome>, TooLarge> {
     check_size(program)?;
     let (events, observed) = (Events::new(program), program.observed());
     let sources: Vec<_> = (0..events.actions.len()).map(|at| sources_of(&events, at)).collect();
     let mut outcomes = BTreeSet::new();
     for sources in product(&sources) {
-        let Some(execution) = Execution::new(&events, sources) else { continue };
+        let Some(execution) = Execution::new(&events, sources, foresight) else { continue };
         for causality in execution.causality_orders() {
             let finals: Vec<_> = (0..program.locations.len())
                 .map(|at| execution.final_values(at, causality))
@@ -76,17 +92,18 @@ struct Execution<'a> {
     events: &'a Events,
     sources: Vec<Option<usize>>,
     reads_from: Relation,
+    foresight: Foresight,
 }
 
 impl<'a> Execution<'a> {
     /// `None` if a value would come out of thin air.
-    fn new(events: &'a Events, sources: Vec<Option<usize>>) -> Option<Self> {
+    fn new(events: &'a Events, sources: Vec<Option<usize>>, foresight: Foresight) -> Option<Self> {
         let edges = |from: &[Option<usize>]| -> Relation {
             from.iter().enumerate().filter_map(|(to, from)| Some(((*from)?, to))).collect()
         };
         let reads_from = edges(&sources);
         let is_grounded = (reads_from | edges(&events.operands)).is_acyclic();
-        is_grounded.then_some(Self { events, sources, reads_from })
+        is_grounded.then_some(Self { events, sources, reads_from, foresight })
     }
 
     fn read(&self, at: usize) -> u32 {
@@ -145,7 +162,12 @@ impl<'a> Execution<'a> {
         let is_sequential_per_location =
             strong_sets.iter().all(|&set| ((*program_order | communication) & set).is_acyclic());
         let is_causal = (self.reads_from | misses).then(causality).is_irreflexive();
-        is_atomic && is_sequential_per_location && is_causal
+        let is_foreseen = || {
+            !(self.reads_from | *program_order).is_acyclic()
+                || !self.reads_from.then(coherence).is_irreflexive()
+        };
+        (is_atomic && is_sequential_per_location && is_causal)
+            && (self.foresight == Foresight::Allowed || !is_foreseen())
     }
 
     fn outcome(&self, observed: &[Observed], memory: &[u32]) -> Outcome {

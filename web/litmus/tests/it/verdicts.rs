@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use warplens_litmus::{Action, Program, Shape, Test, TooLarge, Value, allowed, interleaved};
+use warplens_litmus::{
+    Action, Program, Shape, Test, TooLarge, Value, allowed, allowed_without_foresight, interleaved,
+};
 
 fn outcomes(name: &str) -> Vec<Vec<u32>> {
     allowed(&Test::named(name).expect(name).program).unwrap().into_iter().collect()
@@ -101,6 +103,16 @@ fn every_interleaving_is_allowed_and_no_test_asks_about_one() {
         assert_eq!(Test::named(&test.name).as_ref(), Some(&test));
         assert!(!interleaved(&test.program).iter().any(|it| test.asks_about(it)), "{}", test.name);
     }
+}
+
+#[test]
+fn load_buffering_needs_foresight_and_store_buffering_does_not() {
+    let foreseen = |name| {
+        let program = Test::named(name).unwrap().program;
+        &allowed(&program).unwrap() - &allowed_without_foresight(&program).unwrap()
+    };
+    assert_eq!(foreseen("lb.relaxed.none.gpu.blocks"), [vec![1, 1]].into());
+    assert_eq!(foreseen("sb.relaxed.none.gpu.blocks"), [].into());
 }
 
 #[test]
