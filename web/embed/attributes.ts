@@ -3,7 +3,7 @@
 /** Those that the page reads as the options of a link. */
 export const options = (
   "v1 v2 expr offsets lesson lesson-file part step site tab sweep values plot arch dlcm bank-size l1-kb sms type width space " +
-  "op if then-write file kernel shared define defines buffer buffers fill fills dump accesses grid block arg args " +
+  "op if then-write file kernel shared cluster tensor-map tensor-maps define defines buffer buffers fill fills dump accesses grid block arg args " +
   "registers schedule seed reorder turns reorder sample max-instructions max-memory max-output"
 ).split(" ");
 

@@ -5,14 +5,22 @@ interface Row {
   counts: Record<string, number>;
 }
 
+/** As in web/src/app/measuring.rs. */
+interface Measured {
+  card: string;
+  model: string;
+  counts: [string, number][];
+}
+
 let rows: Promise<Record<string, Row | undefined>> | undefined;
 
-/** As `Measured` in web/src/app/measuring.rs. */
-export async function fetchMeasured(test: string): Promise<{ card: string; counts: [string, number][] } | undefined> {
+export async function fetchMeasured(test: string): Promise<Measured | undefined> {
   rows ??= fetch(ASSETS.litmus).then((response) => response.json() as Promise<Record<string, Row>>);
   try {
     const row = (await rows)[test];
-    return row && { card: row.card, counts: Object.entries(row.counts) };
+    if (!row) return undefined;
+    const model = /\b[AH]\d00\b/.exec(row.card)?.[0] ?? row.card;
+    return { card: row.card, model, counts: Object.entries(row.counts) };
   } catch {
     // The next test tries again.
     rows = undefined;

@@ -27,11 +27,18 @@ struct Stage {
 
 pub fn memory_chart(scene: &Scene<'_>, launch: &Launch) -> Picture {
     let mut canvas = Canvas::new(scene.width.min(WIDEST));
-    let caption = "The bytes that the whole launch moves between the levels of memory.";
-    let top = canvas.caption(caption, &[(Sample::Box("used"), "busy, as a share of the time")]);
+    let mut caption =
+        String::from("The bytes that the whole launch moves between the levels of memory.");
+    if let copied @ 1.. = launch.totals.bulk.values().map(|it| it.shared_bytes).sum() {
+        caption += &format!(
+            " Bulk copies move {} into or out of shared memory, and none of it through the SMs.",
+            size(copied)
+        );
+    }
+    let top = canvas.caption(&caption, &[(Sample::Box("used"), "busy, as a share of the time")]);
     let stages = stages(scene, launch);
     let most = stages.iter().map(|stage| stage.read.max(stage.written)).max().unwrap_or(0).max(1);
-    let mut description = String::from(caption);
+    let mut description = caption;
     let mut place = Rect::new(1.0, top, canvas.width - 2.0, BOX_HEIGHT);
     for (depth, stage) in stages.iter().enumerate() {
         if depth > 0 {

@@ -38,7 +38,8 @@ pub fn timeline(scene: &Scene<'_>, events: &[Event], step: u64) -> Picture {
         None => "Before the first step".into(),
     };
     // The caption has a fixed room below the tracks, so that stepping moves nothing.
-    let mut top = canvas.caption("", &KEYS);
+    let has_units = events.iter().any(|event| unit_letter(event.kind).is_some());
+    let mut top = canvas.caption("", &KEYS[..KEYS.len() - usize::from(!has_units)]);
     let room = canvas.width - LEFT_MARGIN;
     let each = (room / capacity.max(1) as f64).min(WIDEST_STEP);
     let launches = scene.report.launches.len() > 1;
@@ -92,14 +93,26 @@ pub fn timeline(scene: &Scene<'_>, events: &[Event], step: u64) -> Picture {
     canvas.finish("timeline", scene.title("Timeline"), &caption, bottom)
 }
 
-const KEYS: [Key<'static>; 6] = [
+/// The last is given only where it is needed.
+const KEYS: [Key<'static>; 7] = [
     (Sample::Box("served"), "global: Load, Store, Atomic"),
     (Sample::Box("hit"), "L1 hit"),
     (Sample::Pill("stale"), "stale read"),
     (Sample::Box("plain"), "shared: Read, Write"),
     (Sample::Drawn(&barrier), "barrier"),
     (Sample::Drawn(&fence), "fence"),
+    (Sample::Box("dirty"), "Copy, Mbarrier, Product"),
 ];
+
+/// What stands for an operation of one of Hopper's units, which work apart from the warps.
+fn unit_letter(kind: EventKind) -> Option<&'static str> {
+    match kind {
+        EventKind::BulkCopy => Some("C"),
+        EventKind::Mbarrier => Some("M"),
+        EventKind::Product => Some("P"),
+        _ => None,
+    }
+}
 
 /// The SMs that get a track, and how many share the last one.
 fn tracks(events: &[Event], step: u64) -> (Vec<u32>, usize) {
@@ -133,7 +146,8 @@ fn mark(canvas: &mut Canvas, scene: &Scene<'_>, event: &Event, step: u64, column
     let stale = event.stale_lanes != 0;
     let kind = match event.kind {
         EventKind::Request => "request",
-        EventKind::Barrier | EventKind::GridBarrier => "barrier",
+        EventKind::Barrier | EventKind::GridBarrier | EventKind::ClusterBarrier => "barrier",
+        kind if unit_letter(kind).is_some() => "unit",
         _ => "fence",
     };
     let class = match event.step {
@@ -158,6 +172,10 @@ fn mark(canvas: &mut Canvas, scene: &Scene<'_>, event: &Event, step: u64, column
     match kind {
         "barrier" => barrier(canvas, place),
         "fence" => fence(canvas, place),
+        "unit" => {
+            canvas.rounded("dirty", place, 2.5);
+            canvas.label("", place, unit_letter(event.kind).as_slice());
+        }
         _ if stale => {
             canvas.rounded("stale", place, 8.0);
             canvas.label("inverse", place, &["!"]);
@@ -199,6 +217,11 @@ pub fn describe_step(scene: &Scene<'_>, event: &Event) -> String {
         }
         EventKind::Barrier => "reaches a barrier".into(),
         EventKind::GridBarrier => "reaches a barrier of the grid".into(),
+        EventKind::ClusterBarrier => "reaches the barrier of its cluster".into(),
+        EventKind::Mbarrier => "uses an mbarrier".into(),
+        EventKind::BulkCopy => "issues an asynchronous copy".into(),
+        EventKind::Product => "issues or commits a wgmma".into(),
+        EventKind::ProxyFence => "passes a proxy fence".into(),
         EventKind::BlockFence => "passes a block fence".into(),
         _ => "passes a device fence".into(),
     };

@@ -18,6 +18,9 @@ fn reason(view: View, report: &Report) -> Option<&'static str> {
     Some(match view {
         View::Ordering => "In this run no access passed another. Only a weak schedule lets one.",
         _ if !OF_ACCESSES.contains(&view) => return None,
+        _ if report.sites.is_empty() && !report.bulk_copies.is_empty() => {
+            "Only bulk copies access memory, and they make no requests to draw. Counters lists them."
+        }
         _ if report.sites.is_empty() => "No thread accesses memory, so there is nothing to draw.",
         View::Banks | View::Tile if shared == 0 => {
             "This picture is of shared memory, which the program does not access."

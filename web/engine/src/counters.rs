@@ -2,7 +2,7 @@
 
 use warplens_advice::{arithmetic, difference};
 use warplens_hardware::{self as hardware, Rule, Unit};
-use warplens_model::{Figures, Level, Number, Report, Scenario, Trend};
+use warplens_model::{BulkCopy, Figures, Level, Number, Report, Scenario, Trend};
 use warplens_sim::Simulation;
 use warplens_view::{INSPECTED_SCALARS, Row, Study, Table, Tone, View};
 use warplens_words::{grouped, percent, tenths};
@@ -83,6 +83,11 @@ fn totals(report: &Report) -> Vec<Table> {
         ("Shared writes of cp.async", &totals.shared_async_store),
         ("Constant loads", &totals.constant_load),
     ];
+    let remote = [
+        ("Loads", &totals.remote_load),
+        ("Stores", &totals.remote_store),
+        ("Atomics", &totals.remote_atomic),
+    ];
     let moved = rows(&off_chip, |name, it| {
         let mut row =
             figures_row(name, &[it.requests, it.transactions, it.bytes_used, it.bytes_moved]);
@@ -106,7 +111,29 @@ fn totals(report: &Report) -> Vec<Table> {
             &["Kind", "Requests", "Wavefronts", "Conflicts"],
             passes,
         ),
+        table(
+            "remote",
+            "Other blocks' shared memory",
+            "Totals over all warps. These requests cross the cluster, and are in no figure above.",
+            &["Kind", "Requests", "Wavefronts", "Conflicts"],
+            rows(&remote, |name, it| {
+                figures_row(name, &[it.requests, it.wavefronts, it.conflicts])
+            }),
+        ),
+        bulk_copies(report),
     ]
+}
+
+pub fn bulk_copies(report: &Report) -> Table {
+    let copy = |BulkCopy { place, kind, array, figures, .. }: &BulkCopy| {
+        let array = report.arrays.get(*array as usize).map_or("", |array| &array.name);
+        let line = if place.file.is_none() { format!(", line {}", place.line) } else { "".into() };
+        let name = format!("{} of `{array}`{line}", kind.label());
+        figures_row(&name, &[figures.copies, figures.shared_bytes, figures.sectors])
+    };
+    let note = "Totals over all threads. The copy engine makes no requests, and passes by L1.";
+    let head = ["Copy", "Issued", "Shared bytes", "Global sectors"];
+    table("bulk", "Bulk copies", note, &head, report.bulk_copies.iter().map(copy).collect())
 }
 
 fn working(scenario: &Scenario, report: &Report, index: u32) -> Table {

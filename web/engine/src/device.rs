@@ -7,6 +7,9 @@ use warplens_words::counted;
 
 use crate::form::to_scenario;
 
+/// Compute capability 9.0.
+const FIRST_WITH_CLUSTERS: u8 = 90;
+
 /// The form's device, whatever is wrong with its other fields.
 pub fn of_form(form: &Form) -> Option<view::Device> {
     let gpu_of = |form: &Form| warplens_sim::gpu(&to_scenario(form).ok()?).ok();
@@ -33,6 +36,7 @@ fn describe(gpu: Gpu) -> view::Device {
             usual: usual.bank_bytes.to_string(),
         }),
         has_l1_split: device.has_l1_split(),
+        has_clusters: device.cc >= FIRST_WITH_CLUSTERS,
         sms: device.sms,
     }
 }

@@ -59,7 +59,8 @@ pub fn at_field(name: &str, text: &str, bytes: Range<usize>, message: String) ->
 fn is_in_use(form: &Form, name: &str) -> bool {
     let is_code = |field: &str| {
         field::is_file(field)
-            || [field::INDEX, field::CONDITION, field::THEN_WRITE].contains(&field)
+            || [field::INDEX, field::CONDITION, field::THEN_WRITE, field::TENSOR_MAPS]
+                .contains(&field)
     };
     // A buffer or an argument may be called `image.width`, `rows[0]` or `d_idx#1`.
     let root = name.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or(name);
@@ -76,11 +77,8 @@ pub fn from_scenario(scenario: &Scenario) -> Form {
             ("arg" | "buffer" | "define" | "fill" | "data" | "header", Some((own, text))) => {
                 form.set(&format!("{name}:{own}"), Some(text));
             }
-            (field::DUMP, _) => {
-                let all =
-                    form.get(field::DUMP).map_or(value.clone(), |old| format!("{old},{value}"));
-                form.set(field::DUMP, Some(&all));
-            }
+            (field::DUMP, _) => append(&mut form, field::DUMP, ",", &value),
+            ("tensor-map", _) => append(&mut form, field::TENSOR_MAPS, "; ", &value),
             _ => form.set(&name, Some(&value)),
         }
     }
@@ -92,8 +90,14 @@ pub fn from_scenario(scenario: &Scenario) -> Form {
     form
 }
 
+fn append(form: &mut Form, field: &str, separator: &str, item: &str) {
+    let all = form.get(field).map_or(item.into(), |old| [old, separator, item].concat());
+    form.set(field, Some(&all));
+}
+
 pub fn span(form: &Form, place: &Place) -> Span {
     let field = match (place.setting.as_ref().map(SettingName::option), place.file.as_deref()) {
+        _ if matches!(place.setting, Some(SettingName::TensorMap(_))) => field::TENSOR_MAPS.into(),
         (Some((family, Some(name))), _) => format!("{family}:{name}"),
         (Some((option, None)), _) => option.into(),
         (None, None) => form.mode().main_field().into(),

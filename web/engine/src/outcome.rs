@@ -41,6 +41,7 @@ pub fn outcome(query: &Query, run: &Run, shown: &Shown) -> Outcome {
         caveats: caveats(form, run, shown),
         findings: findings.map(|it| finding(form, report, it)).collect(),
         sites: report.ranking.iter().map(|&index| site(form, report, index)).collect(),
+        copies: crate::counters::bulk_copies(report),
         is_compiled: report.accesses == model::Accesses::Compiled,
         kernels: report.kernels.clone(),
         launches: report.launches.iter().map(|launch| launch.kernel.clone()).collect(),
@@ -171,7 +172,8 @@ fn fix(form: &Form, fix: &model::Fix) -> view::Fix {
 }
 
 pub fn kind_of(site: &model::Site) -> String {
-    format!("{} {}", name_of(site.space), name_of(site.op))
+    let whose = if site.remote { "another block's " } else { "" };
+    format!("{whose}{} {}", name_of(site.space), name_of(site.op))
 }
 
 fn site(form: &Form, report: &Report, index: u32) -> view::Site {
@@ -249,6 +251,9 @@ fn inputs(mode: Mode, report: &Report) -> Vec<Input> {
     for launch in &report.launches {
         add(field::GRID.into(), sizes(launch.grid), launch.grid_origin);
         add(field::BLOCK.into(), sizes(launch.block), launch.block_origin);
+        if let Some(cluster) = launch.cluster {
+            add(field::CLUSTER.into(), sizes(cluster), Origin::Inferred);
+        }
         if launch.dynamic_shared > 0 {
             add(
                 field::SHARED.into(),

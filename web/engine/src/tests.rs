@@ -276,3 +276,42 @@ fn a_buffer_with_a_number_in_its_name_takes_its_settings() {
     let sectors = |launch: usize| report.launches[launch].totals.global_store.sectors;
     assert_eq!((sectors(0), sectors(1)), (32, 1));
 }
+
+fn litmus_form(name: &str) -> Form {
+    open(Opening::Litmus(name.into())).unwrap().form.unwrap()
+}
+
+fn litmus_of(form: Form) -> Option<warplens_view::Litmus> {
+    answer(form).into_iter().find_map(|update| update.outcome).unwrap().litmus
+}
+
+#[test]
+fn a_litmus_test_is_known_after_a_link_but_not_after_an_edit() {
+    let mut form = litmus_form(warplens_view::FIRST_LITMUS_TEST);
+    let link = answer(form.clone()).into_iter().find_map(|update| update.link).unwrap().unwrap();
+    let litmus = litmus_of(open(Opening::Link(link)).unwrap().form.unwrap()).unwrap();
+    assert_eq!(litmus.name, warplens_view::FIRST_LITMUS_TEST);
+    assert_eq!(litmus.endings.iter().filter(|ending| ending.is_shown).count(), 1);
+
+    form.set("source", Some(&form.text("source").replace("ld.relaxed", "ld.acquire")));
+    assert_eq!(litmus_of(form), None);
+}
+
+#[test]
+fn each_litmus_test_lists_what_it_asks_and_its_menus_lead_to_tests() {
+    let first = litmus_of(litmus_form("sb.weak.first.cta.warps")).unwrap();
+    for choice in first.menus.iter().flat_map(|(_, menu)| &menu.choices) {
+        let litmus = litmus_of(litmus_form(&choice.value)).expect(&choice.value);
+        assert!(litmus.endings[0].is_asked, "{}", choice.value);
+    }
+}
+
+#[test]
+fn tensor_maps_and_a_cluster_come_back_from_a_form() {
+    let mut scenario = Scenario::cuda("__global__ void k() {}");
+    let maps = "a=in:float:64x64:box=32x8; b=out:half:64:box=64:swizzle=128";
+    for (name, value) in [("tensor-maps", maps), ("cluster", "2,1,1"), ("fill", "in=i")] {
+        options::try_set(&mut scenario, name, value).unwrap();
+    }
+    assert_eq!(form::to_scenario(&form::from_scenario(&scenario)).unwrap(), scenario);
+}

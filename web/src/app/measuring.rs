@@ -11,6 +11,8 @@ use crate::bridge;
 pub struct Measured {
     /// As its driver names it.
     pub card: String,
+    /// Its short name, such as `H100`.
+    pub model: String,
     /// How often each ending was seen, by its key.
     counts: Vec<(String, f64)>,
 }

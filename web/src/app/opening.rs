@@ -185,6 +185,8 @@ impl App {
             Opening::Litmus(_) => {
                 self.begin_new_work();
                 (self.player, self.dialog) = (None, None);
+                // Whoever is choosing among tests stays at their menus.
+                self.wants_scroll = self.answers.outcome.litmus.is_none();
             }
             Opening::Link(_) => {
                 self.change_draft(None);

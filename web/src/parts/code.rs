@@ -9,8 +9,8 @@ use super::{
     findings::{place, problems},
     lesson::is_veiled,
     widgets::{
-        Icon, block, disclosure, element, group, icon_button, segmented, setting, text, toggle,
-        tone_class, when,
+        Icon, block, disclosure, element, group, icon_button, segmented, setting, table, text,
+        toggle, tone_class, when,
     },
 };
 use crate::{
@@ -128,6 +128,13 @@ fn about(site: &Site) -> String {
 
 fn badge(site: &Site) -> &str {
     if site.excess.is_empty() { "✓" } else { &site.excess }
+}
+
+pub fn copies(app: &App) -> Html {
+    let copies = &app.answers.outcome.copies;
+    when(!copies.rows.is_empty() && !is_veiled(app), || {
+        html! { <div class="copies outcome" inert={app.answers.are_outdated()}>{table(app, copies)}</div> }
+    })
 }
 
 pub fn accesses(app: &App) -> Html {

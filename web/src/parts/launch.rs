@@ -75,7 +75,25 @@ pub fn launch_fields(app: &App) -> Html {
     let mut parts = vec![block("fields", fields), suggestions("kernels", &kernels)];
     let described = outcome.inputs.chunk_by(|one, next| one.texture == next.texture);
     parts.extend(described.filter(|it| !it[0].texture.is_empty()).map(|it| texture(app, it)));
+    parts.push(clusters_and_maps(app));
     block("stack", parts)
+}
+
+fn clusters_and_maps(app: &App) -> Html {
+    let help = "Give these where no host code does. A map is `NAME=BUFFER:TYPE:EXTENTS:box=EXTENTS`, \
+        innermost extent first, and then `:swizzle=128` if wanted. Put `;` between maps.";
+    let is_given =
+        [field::CLUSTER, field::TENSOR_MAPS].iter().any(|it| app.form().get(it).is_some());
+    when(is_given || app.answers.device.has_clusters, || {
+        let example = "map=in:float:1024x512:box=32x8";
+        let maps = field_entry(app, field::TENSOR_MAPS, "Tensor maps", example);
+        let parts = vec![
+            block("fields", vec![text_field(app, field::CLUSTER, "Cluster", "as in the code")]),
+            labelled("field", "Tensor maps", "", maps.show(app, typing(field::TENSOR_MAPS))),
+            prose("p", "muted", help),
+        ];
+        disclosure("Cluster and tensor maps", is_given, parts)
+    })
 }
 
 /// A texture has about ten settings, which few need to change.

@@ -4,7 +4,7 @@ use warplens_view::{Ending, FIRST_LITMUS_TEST, Litmus, Menu, Replays, Verdict, V
 use warplens_words::{counted, grouped};
 use yew::prelude::*;
 
-use super::widgets::{block, button, element, labelled, prose, scroller, select, send, text, when};
+use super::widgets::{block, button, element, labelled, scroller, select, send, text, when};
 use crate::app::{App, Measured, Msg};
 
 /// The way in.
@@ -35,7 +35,7 @@ pub fn endings(app: &App, litmus: &Litmus) -> Html {
     let replays = app.answers.study(View::Schedules).and_then(|study| study.replays.as_ref());
     let replays = replays.filter(|replays| replays.test == litmus.name);
     let seen =
-        app.measured().map_or("Seen on a card".into(), |it| format!("Seen on an {}", it.card));
+        app.measured().map_or("Seen on a card".into(), |it| format!("Seen on an {}", it.model));
     let head = ["Outcome", "The PTX model", &seen, "In warplens"].map(|name| text("th", "", name));
     let rows = litmus.endings.iter().map(|ending| row(app, ending, replays));
     let grid = vec![
@@ -46,12 +46,18 @@ pub fn endings(app: &App, litmus: &Litmus) -> Html {
         holds from Volta on. The card's counts were measured, and play no part in the simulation.";
     html! {
         <div class="table" data-table="litmus">
-            {prose("h2", "", &format!("Can it end with `{}`?", litmus.question))}
+            <h2>{"Can it end with "}{equations(&litmus.question)}{"?"}</h2>
             {text("p", "answer", &answer(app, litmus))}
             {scroller("scroll", "Outcomes", element("table", "", grid))}
             {text("p", "muted", note)}
         </div>
     }
+}
+
+/// A line may break between two of them, but not within one.
+fn equations(words: &str) -> Html {
+    let equation = |words: &str| html! { <><span class="equation">{words.trim()}</span>{when(words.ends_with(' '), || " ".into())}</> };
+    element("code", "", words.split_inclusive(", ").map(equation).collect())
 }
 
 fn answer(app: &App, litmus: &Litmus) -> String {
@@ -92,11 +98,14 @@ fn row(app: &App, ending: &Ending, replays: Option<&Replays>) -> Html {
             let onclick = send(app, Msg::Apply(label.clone(), patch.clone()));
             html! { <button class="link" aria-label={label} {onclick}>{"Replay"}</button> }
         }
-        (None, Some(Replays { is_done: true, .. })) => "never".into(),
+        (None, Some(Replays { is_done: true, .. })) => match ending.verdict {
+            Verdict::Forbidden => "never".into(),
+            Verdict::Interleaved | Verdict::Weak => "not found".into(),
+        },
         (None, _) => "…".into(),
     };
     let cells = vec![
-        element("th", "", vec![text("code", "", &ending.words)]),
+        element("th", "", vec![equations(&ending.words)]),
         element("td", tone, vec![text("span", "kind", verdict)]),
         text("td", "figure", &seen),
         element("td", "", vec![simulated]),

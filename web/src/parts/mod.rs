@@ -39,7 +39,10 @@ pub fn page(app: &App) -> Html {
     let (program, settings) = match mode {
         Mode::Expression => (expression::expression(app), expression::expression_settings(app)),
         Mode::Lanes => (expression::lanes(app), expression::lanes_settings(app)),
-        Mode::Kernel => (code::kernel(app), vec![code::accesses(app), launch::launch_form(app)]),
+        Mode::Kernel => (
+            code::kernel(app),
+            vec![code::accesses(app), code::copies(app), launch::launch_form(app)],
+        ),
     };
     let introduction =
         when(mode == Mode::Expression && app.player.is_none(), || terms::introduction(app));

@@ -112,8 +112,9 @@ fn scheduling(app: &App) -> Html {
         true => "To choose which warp goes next, go back to an early step.",
         false => "Choose the warp that takes the next step. The schedule goes on from there.",
     };
+    let door = when(app.answers.outcome.litmus.is_none(), || litmus::door(app, "link"));
     let parts = vec![
-        block("row spread", vec![text("h2", "", "Schedule"), litmus::door(app, "link")]),
+        block("row spread", vec![text("h2", "", "Schedule"), door]),
         block("fields", fields),
         text(
             "p",

@@ -74,6 +74,8 @@ pub struct Device {
     pub l1: Option<Switch>,
     pub bank_size: Option<Switch>,
     pub has_l1_split: bool,
+    /// Tensor maps came with them.
+    pub has_clusters: bool,
     pub sms: u32,
 }
 
@@ -143,6 +145,8 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     /// The most wasteful first.
     pub sites: Vec<Site>,
+    /// The bulk copies, which make no requests and so are not among them.
+    pub copies: Table,
     /// Whether they are counted as compiled, by the form's choice or by the device's.
     pub is_compiled: bool,
     pub kernels: Vec<String>,

@@ -14,6 +14,9 @@ pub const SOURCE: &str = "source";
 pub const FILE_NAME: &str = "file";
 pub const KERNEL: &str = "kernel";
 pub const SHARED: &str = "shared";
+pub const CLUSTER: &str = "cluster";
+/// All of them, with `;` between them.
+pub const TENSOR_MAPS: &str = "tensor-maps";
 pub const DUMP: &str = "dump";
 
 pub const ARCH: &str = "arch";

@@ -107,6 +107,7 @@ pub fn events(sms: u32) -> Vec<Event> {
         kind: match step % 11 {
             7 => EventKind::Barrier,
             9 => EventKind::DeviceFence,
+            10 if step > 40 => EventKind::BulkCopy,
             _ => EventKind::Request,
         },
         op: [Op::Load, Op::Store, Op::Load, Op::Atomic][step as usize / 2 % 4],

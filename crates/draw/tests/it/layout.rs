@@ -58,7 +58,7 @@ fn pictures(name: &str, width: u32) -> Vec<Picture> {
         pictures.extend([limits(&scene, &launch), memory_chart(&scene, &launch)]);
     }
     pictures.extend([2, 132].map(|sms| timeline(&scene, &events(sms), 17)));
-    pictures.push(timeline(&scene, &[], 0));
+    pictures.extend([timeline(&scene, &events(2), 43), timeline(&scene, &[], 0)]);
     pictures.extend(crate::ordering::executions(name).map(|it| ordering(&scene, &it)));
     for (side, pitch) in [(32, 32), (32, 33), (16, 17)] {
         let report = &transpose(name, side, pitch);

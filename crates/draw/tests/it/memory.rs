@@ -76,3 +76,12 @@ fn a_sweep_has_a_point_for_each_run_and_the_measurements_in_its_range() {
     let floor = sweep(&strides, Metric::TimeFloor, 900);
     assert!(floor.description.contains("floor") && find(&floor, "measured").is_empty());
 }
+
+#[test]
+fn a_bulk_copy_is_not_drawn_as_a_fence() {
+    let scene = Scene { gpu: &gpu("hopper"), report: &report("a"), width: 900 };
+    let picture = timeline(&scene, &events(2), 43);
+    assert_eq!(list(&picture, "current", &["data-kind", "text"]), ["unit/C"]);
+    assert!(picture.description.ends_with("issues an asynchronous copy"));
+    assert!(list(&picture, "legend", &["text"])[0].ends_with("Copy, Mbarrier, Product"));
+}

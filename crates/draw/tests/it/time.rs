@@ -39,3 +39,11 @@ fn the_memory_chart_has_the_levels_that_the_card_has() {
     );
     assert!(!drawn(memory_chart, "cc1.3", &launch()).description.contains("L2"));
 }
+
+#[test]
+fn the_memory_chart_tells_of_bulk_copies() {
+    let mut launch = launch();
+    assert!(!drawn(memory_chart, "hopper", &launch).description.contains("Bulk"));
+    launch.totals.bulk.entry(Default::default()).or_default().shared_bytes = 512;
+    assert!(drawn(memory_chart, "hopper", &launch).description.contains("Bulk copies move 512 "));
+}
