@@ -28,3 +28,5 @@ pub(crate) const OPTIONAL_STEPS: u32 = 20_000;
 pub(crate) const UNROLLED_ELEMENTS: u32 = 1024;
 /// Characters of a type's name that are kept.
 pub(crate) const NAME_LENGTH: usize = 200;
+/// The most of a local variable that `memset` clears by words. No larger one fits in registers.
+pub(crate) const CLEARED_BYTES: u64 = 1024;

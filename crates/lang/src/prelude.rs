@@ -42,7 +42,10 @@ for (size_t i = 0; i < n; i++) __builtin_store_byte((char*)to + i, __builtin_loa
 return to;
 }
 void* memset(void* to, int value, size_t n) {
-for (size_t i = 0; i < n; i++) __builtin_store_byte((char*)to + i, value);
+if (__builtin_are_local_words(to, n)) {
+#pragma unroll
+for (size_t i = 0; i < n / 4; i++) ((unsigned*)to)[i] = (unsigned char)value * 0x01010101u;
+} else for (size_t i = 0; i < n; i++) __builtin_store_byte((char*)to + i, value);
 return to;
 }
 #define offsetof(type, member) ((size_t)&((type*)0)->member)

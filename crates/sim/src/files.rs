@@ -11,7 +11,8 @@ const ARCHITECTURE_MACRO: &str = "__CUDA_ARCH__";
 
 pub(crate) fn sources(program: &Cuda) -> Sources {
     let mut sources = Sources::default();
-    sources.add(program.name.as_deref().unwrap_or("kernel.cu"), &program.source);
+    let unnamed = || if warplens_ptx::is_ptx(&program.source) { "kernel.ptx" } else { "kernel.cu" };
+    sources.add(program.name.as_deref().unwrap_or_else(|| unnamed()), &program.source);
     for file in &program.linked {
         sources.add_linked(&file.name, &file.text);
     }

@@ -127,13 +127,20 @@ impl Builder {
         }
     }
 
-    /// 1 if a pointer is to the block's shared memory, and else 0.
+    /// 1 if a pointer is to the shared memory of any block of the cluster, and else 0.
     pub fn is_shared(&mut self, pointer: Val) -> Val {
         let Some((object, _)) = self.target(pointer) else {
             return self.pure(Op::IsShared, &[pointer], Width::W32);
         };
         let storage = self.object(object).storage;
         Val::int(matches!(storage, Storage::Shared | Storage::DynamicShared).into())
+    }
+
+    /// Whether a pointer is known to be to an aligned word of a local variable.
+    pub fn is_local_word(&mut self, pointer: Val) -> bool {
+        let Val::Address(id, offset) = pointer else { return false };
+        let object = self.object(id);
+        object.storage == Storage::Local && object.align >= 4 && offset % 4 == 0
     }
 
     fn is_being_evaluated(&self, object: ObjectId) -> bool {

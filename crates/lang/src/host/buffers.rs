@@ -3,6 +3,7 @@
 use alloc::{format, string::String, vec::Vec};
 
 use hashbrown::HashMap;
+use warplens_ir::tensor_map::{self, TensorMap};
 use warplens_source::Span;
 
 use super::{
@@ -15,7 +16,25 @@ use super::{
 };
 use crate::types::Type;
 
+/// A tensor map with zeros for its address, from the word at each offset.
+pub(super) fn map_bytes(mut word_at: impl FnMut(i64) -> Option<u64>) -> Option<MapBytes> {
+    let mut bytes = [0; tensor_map::BYTES];
+    for (word, at) in bytes.as_chunks_mut().0.iter_mut().zip((0..).step_by(4)).skip(2) {
+        *word = (word_at(at)? as u32).to_le_bytes();
+    }
+    Some(bytes)
+}
+
+type MapBytes = [u8; tensor_map::BYTES];
+
 impl Evaluator<'_> {
+    /// A tensor has the type that it was allocated with, or else the one that its map names.
+    pub(super) fn tensor_element(&mut self, id: AllocationId, map: Option<MapBytes>) -> Type {
+        let named = map.and_then(|bytes| TensorMap::decode(&bytes).ok());
+        let named = named.map_or(Type::BYTE, |map| Type::number(map.element.scalar()));
+        self.allocation(id).element.map_or(named, Type::plain)
+    }
+
     /// The buffer for an allocation that a kernel sees as objects of a type. Those that its
     /// pointers lead to become buffers too.
     pub(super) fn buffer(
@@ -111,13 +130,13 @@ impl Evaluator<'_> {
         let (Some(shape), Some(own)) = (self.layouts.shape(ty), self.allocation(id).buffer) else {
             return;
         };
-        let pointer = |kind| match kind {
-            PartKind::Pointer(to) => Some(to),
-            PartKind::TensorMap => Some(Type::VOID),
-            PartKind::Number(_) | PartKind::Texture => None,
-        };
-        let slots: Vec<_> =
-            shape.parts.iter().filter_map(|it| Some((it.offset, pointer(it.kind)?))).collect();
+        let points = |kind| matches!(kind, PartKind::Pointer(_) | PartKind::TensorMap);
+        let slots: Vec<_> = shape
+            .parts
+            .iter()
+            .filter(|it| points(it.kind))
+            .map(|it| (it.offset, it.kind))
+            .collect();
         if slots.is_empty() {
             return;
         }
@@ -128,11 +147,18 @@ impl Evaluator<'_> {
         let scanned = count.min(limits::POINTERS / slots.len() as i64);
         let (mut pointers, mut is_whole) = (Vec::new(), scanned == count);
         self.steps += scanned as u64;
-        for (start, &(offset, to)) in
+        for (start, &(offset, kind)) in
             (0..scanned).flat_map(|at| slots.iter().map(move |slot| (at * size, slot)))
         {
             let Some((target, byte_offset)) = self.place(&contents.read(start + offset, 8)) else {
                 continue;
+            };
+            let to = match kind {
+                PartKind::Pointer(to) => to,
+                _ => {
+                    let bytes = map_bytes(|at| contents.read(start + offset + at, 4).known());
+                    self.tensor_element(target, bytes)
+                }
             };
             match self.add_buffer(span, target, Some(to), unscanned) {
                 Some(buffer) => {

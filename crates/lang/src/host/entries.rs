@@ -20,6 +20,7 @@ pub(crate) enum Entry {
 
 pub(crate) fn is_launcher(name: &str) -> bool {
     matches!(name, "<<<" | "cudaLaunchKernel" | "cudaLaunchCooperativeKernel")
+        || matches!(name, "cudaLaunchKernelEx" | "cudaLaunchKernelExC")
 }
 
 /// The user's host functions that have bodies, methods too.

@@ -2,11 +2,12 @@
 
 use alloc::{boxed::Box, format, string::String, vec::Vec};
 
-use warplens_ir::{Num, Scalar, tensor_map};
+use warplens_ir::{Num, Scalar};
 use warplens_source::{Diagnostic, Span};
 
 use super::{
     Evaluator, HostArgument, HostLaunch, HostMap,
+    buffers::map_bytes,
     describe::widened,
     needs::Urgency,
     program::{KernelInstance, LaunchSite, LaunchTarget, PartKind, VariableRole},
@@ -199,11 +200,10 @@ impl Evaluator<'_> {
                 Some(HostArgument::Buffer { buffer: self.buffer(span, id, Some(to))?, byte_offset })
             }
             (PartKind::TensorMap, place) => {
-                let ((id, byte_offset), mut bytes) = (place?, [0; tensor_map::BYTES]);
-                for (word, at) in bytes.as_chunks_mut().0.iter_mut().zip((0..).step_by(4)).skip(2) {
-                    *word = (self.scalar_at(object, offset + at, 4)? as u32).to_le_bytes();
-                }
-                let buffer = self.buffer(span, id, Some(Type::VOID))?;
+                let (id, byte_offset) = place?;
+                let bytes = map_bytes(|at| self.scalar_at(object, offset + at, 4))?;
+                let element = self.tensor_element(id, Some(bytes));
+                let buffer = self.buffer(span, id, Some(element))?;
                 Some(HostArgument::Map(Box::new(HostMap { buffer, byte_offset, bytes })))
             }
             (PartKind::Texture, Some((id, 0))) => {

@@ -9,7 +9,7 @@ template <size_t Alignment, class Group> void __copy_in_pieces(const Group& grou
   const unsigned first = group.thread_rank() * sizeof(Piece), step = group.size() * sizeof(Piece);
 #if __CUDA_ARCH__ >= 800
   if constexpr (Alignment >= 4) {
-    if (__builtin_is_shared(to) && !__builtin_is_shared(from)) {
+    if (__isShared(to) && !__builtin_is_shared(from)) {
       for (size_t at = first; at < size; at += step) __pipeline_memcpy_async((char*)to + at, (const char*)from + at, sizeof(Piece));
       return;
     }
@@ -122,7 +122,7 @@ async_contract_fulfillment memcpy_async(const Group& group, To* to, From* from, 
 #if __CUDA_ARCH__ >= 900
   // From CC 9.0, one thread hands the whole of it to the copy engine.
   if constexpr (alignment >= 16 && std::is_same_v<barrier<Scope, Completion>, __block_barrier>) {
-    if (b.__is_native() && __builtin_is_shared(to) && !__builtin_is_shared(from)) {
+    if (b.__is_native() && __isShared(to) && !__builtin_is_shared(from)) {
       if (group.thread_rank() == 0) {
         device::memcpy_async_tx((char*)to, (const char*)from, aligned_size_t<16>(size), b);
         device::barrier_expect_tx(b, size);

@@ -1,4 +1,4 @@
-/* __ldg __ldca __ldcg __ldcs __ldlu __ldcv __stwb __stcg __stcs __stwt __cvta_* __isShared */
+/* __ldg __ldca __ldcg __ldcs __ldlu __ldcv __stwb __stcg __stcs __stwt __cvta_* __isShared __isCtaShared __isClusterShared */
 template <class T> struct __stored { using type = T; };
 // The numbers are positions in the IR's CacheOp.
 #define __LOAD(name, cache, cc) \
@@ -13,4 +13,10 @@ size_t __cvta_generic_to_shared(const volatile void* p) { return (unsigned)(size
 size_t __cvta_generic_to_global(const volatile void* p) { return (size_t)p; }
 void* __cvta_shared_to_generic(size_t offset) { return __builtin_shared_pointer((unsigned)offset); }
 void* __cvta_global_to_generic(size_t address) { return (void*)address; }
-unsigned __isShared(const volatile void* p) { return __builtin_is_shared(p); }
+unsigned __isShared(const volatile void* p) {
+  unsigned shared;
+  asm("isspacep.shared %0, %1;" : "=r"(shared) : "l"(p));
+  return shared;
+}
+unsigned __isCtaShared(const volatile void* p) { return __isShared(p); }
+unsigned __isClusterShared(const volatile void* p) { return __builtin_is_shared(p); }

@@ -8,8 +8,9 @@ use super::{
     access::{Leaves, transfer},
 };
 use crate::{
-    builder::{Transfer, Vals},
+    builder::{Transfer, Val, Vals},
     error::Result,
+    limits,
     operand::Operand,
     types::Type,
 };
@@ -62,6 +63,13 @@ impl Lowering<'_> {
             }
             ("fence", &[scope, order]) => {
                 self.b.emit(Op::Fence(self.semantics(scope, order)?), &[], &[]);
+            }
+            // A local that is cleared byte by byte would be kept in registers as bytes too.
+            ("are_local_words", &[pointer, bytes]) => {
+                let is_few = |bytes: u64| bytes.is_multiple_of(4) && bytes <= limits::CLEARED_BYTES;
+                let are_words =
+                    self.b.is_local_word(pointer.val) && bytes.val.constant().is_some_and(is_few);
+                return Ok(Some(Operand::value(Type::BOOL, Val::int(are_words.into()), span)));
             }
             ("load_byte", &[pointer]) => {
                 let place = self.dereference(pointer, span)?;

@@ -71,6 +71,10 @@ impl<'a> Lowering<'a> {
             },
             ExprKind::Member { object, arrow, member } => {
                 let object = self.member_object(object, *arrow)?;
+                // A destructor goes by any name of its type, and need not be declared.
+                if member.name.starts_with('~') {
+                    return self.destroy(object).map(|()| Operand::void(span));
+                }
                 match self.member_entity(object, member, callee.span)? {
                     Entity::Functions(latest) => {
                         let overloads = self.resolver().with_stated(latest, member)?;

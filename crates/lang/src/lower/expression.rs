@@ -218,14 +218,13 @@ impl<'a> Lowering<'a> {
         match entity {
             Entity::Value(operand) => Ok(Operand { span, ..operand }),
             Entity::Field(class) => {
-                let object = match self.this(span) {
-                    // As in `sizeof(Class::member)`.
-                    Err(_) if !self.b.is_reachable() => {
-                        let ty = self.symbols.class(class).ty;
-                        self.types.placeholder(ty, span)
-                    }
-                    object => object?,
-                };
+                let (this, ty) = (self.this(span), self.symbols.class(class).ty);
+                // As in `sizeof(Class::member)`.
+                let needs_no_object = !self.b.is_reachable()
+                    && !this
+                        .as_ref()
+                        .is_ok_and(|it| self.resolver().offset_of_part(it.ty, ty, span).is_some());
+                let object = if needs_no_object { self.types.placeholder(ty, span) } else { this? };
                 self.named_field(object, class, &name.name)
             }
             Entity::Functions(latest) => {

@@ -136,3 +136,25 @@ fn too_many_names_are_refused() {
     let many: String = (0..2000).map(|at| format!("n{at}=1 ")).collect();
     assert!(refusal(Scenario::expr("0"), "args", &many).contains("limit"));
 }
+
+#[test]
+fn tensor_maps_are_listed_as_they_are_read() {
+    let full =
+        "a=in:half:64x32x2:box=16x8x1:strides=256x8192:steps=1x2x1:swizzle=32:offset=8:fill=nan";
+    let both = format!("a=old:int:4:box=4; b = out : float : 8,8 : box=4X4; {full};");
+    let given = scenario(&[("source", ""), ("tensor-maps", &both), ("cluster", "2x2")]);
+    let listed = options::list(&given);
+    let shown: Vec<_> = listed[1..].iter().map(|it| (&*it.name, &*it.value)).collect();
+    assert_eq!(
+        shown,
+        [("cluster", "2,2"), ("tensor-map", "b=out:float:8x8:box=4x4"), ("tensor-map", full)]
+    );
+    for (wrong, why) in [
+        ("a=in:half:64", "NAME=BUFFER:TYPE:EXTENTS:box=EXTENTS"),
+        ("a=in:half:64:box=8:colour=3", "swizzle="),
+        ("a=in:half:64xx2:box=8", "a whole number"),
+    ] {
+        let message = refusal(Scenario::cuda(""), "tensor-map", wrong);
+        assert!(message.contains(why), "{message}");
+    }
+}

@@ -52,7 +52,15 @@ impl Parser<'_> {
                 }
                 S::GREATER if depth > 1 => depth -= 1,
                 S::GREATER => {
-                    return (is_sure || self.may_follow_template(at + 1)).then_some(at + 1);
+                    // A class template may share its name with an enumerator or a member.
+                    let declares = meaning.has(Meaning::TYPE)
+                        && self.token_at(at + 1).is_identifier()
+                        && matches!(
+                            self.symbol_at(at + 2),
+                            S::SEMICOLON | S::OPEN_BRACE | S::ASSIGN
+                        );
+                    return (is_sure || declares || self.may_follow_template(at + 1))
+                        .then_some(at + 1);
                 }
                 S::AND | S::OR | S::QUESTION | S::COLON if !is_sure => return None,
                 S::EMPTY | S::SEMICOLON | S::ASSIGN => return None,

@@ -24,20 +24,30 @@ typedef CUresult (*PFN_cuTensorMapEncodeTiled)(CUtensorMap*, CUtensorMapDataType
                                                const cuuint32_t*, const cuuint32_t*, CUtensorMapInterleave, CUtensorMapSwizzle,
                                                CUtensorMapL2promotion, CUtensorMapFloatOOBfill);
 typedef PFN_cuTensorMapEncodeTiled PFN_cuTensorMapEncodeTiled_v12000;
-void* __driver_function(const char* name) {
-  const char* known = "cuTensorMapEncodeTiled";
-  size_t at = 0;
-  while (known[at] && name[at] == known[at]) at++;
-  return name[at] == known[at] ? (void*)(PFN_cuTensorMapEncodeTiled)cuTensorMapEncodeTiled : __builtin_unknown<void*>();
-}
 enum cudaDriverEntryPointQueryResult { cudaDriverEntryPointSuccess, cudaDriverEntryPointSymbolNotFound, cudaDriverEntryPointVersionNotSufficent };
+enum CUdriverProcAddressQueryResult { CU_GET_PROC_ADDRESS_SUCCESS, CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND, CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT };
+typedef CUresult (*PFN_cuGetProcAddress)(const char*, void**, int, cuuint64_t, CUdriverProcAddressQueryResult*);
+typedef PFN_cuGetProcAddress PFN_cuGetProcAddress_v12000;
+
+bool __is_named(const char* name, const char* known) {
+  while (*known && *name == *known) name++, known++;
+  return *name == *known;
+}
+CUresult cuGetProcAddress(const char* name, void** out, int, cuuint64_t, CUdriverProcAddressQueryResult* status = nullptr) {
+  *out = __is_named(name, "cuTensorMapEncodeTiled") ? (void*)(PFN_cuTensorMapEncodeTiled)cuTensorMapEncodeTiled : __builtin_unknown<void*>();
+  if (status) *status = CU_GET_PROC_ADDRESS_SUCCESS;
+  return CUDA_SUCCESS;
+}
+void* dlsym(void*, const char* name) {
+  void* found = (void*)(PFN_cuGetProcAddress)cuGetProcAddress;
+  if (!__is_named(name, "cuGetProcAddress")) cuGetProcAddress(name, &found, 0, 0);
+  return found;
+}
 cudaError_t cudaGetDriverEntryPoint(const char* name, void** out, unsigned long long, cudaDriverEntryPointQueryResult* status = nullptr) {
-  *out = __driver_function(name);
+  *out = dlsym(nullptr, name);
   if (status) *status = cudaDriverEntryPointSuccess;
   return cudaSuccess;
 }
 cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** out, unsigned, unsigned long long, cudaDriverEntryPointQueryResult* status = nullptr) {
   return cudaGetDriverEntryPoint(name, out, 0, status);
 }
-CUresult cuGetProcAddress(const char* name, void** out, ...) { return cudaGetDriverEntryPoint(name, out, 0); }
-void* dlsym(void*, const char* name) { return __driver_function(name); }

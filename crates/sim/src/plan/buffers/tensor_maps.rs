@@ -8,7 +8,7 @@ use warplens_ir::{
 };
 use warplens_lang::HostMap;
 use warplens_machine::{Array, Contents, Errors, Workload, address, limits};
-use warplens_model::{self as model, Origin, SettingName, Space};
+use warplens_model::{self as model, Argument, Origin, SettingName, Space};
 use warplens_source::Diagnostic;
 
 use super::{
@@ -27,8 +27,7 @@ impl Buffers<'_> {
     ) -> u32 {
         let Parameter { name, span, .. } = parameter;
         let bytes = passed.map(|map| {
-            let scalar = TensorMap::decode(&map.bytes).map_or(Scalar::U8, |it| it.element.scalar());
-            let element = self.host[map.buffer].element.clone().unwrap_or(element_of(scalar));
+            let element = self.host[map.buffer].element.clone().unwrap_or(element_of(Scalar::U8));
             let first_use = Pointer { name: "tensor", span: *span, element: &element };
             let start =
                 address::of(self.of_host(workload, map.buffer, &first_use), map.byte_offset);
@@ -62,11 +61,12 @@ fn refusal(workload: &mut Workload, setting: &model::TensorMap, why: &str) -> Di
     workload.text.error_in(place, name, format!("the tensor map `{name}` {why}"))
 }
 
-/// Finds what holds each map, and makes or sizes the buffer of its tensor.
+/// Finds what holds each map, and makes or sizes the buffer of its tensor. A buffer that is made is
+/// an argument of the first launch until [`encode`], so that it takes every setting that a pointer does.
 pub fn prepare<'a>(
     workload: &mut Workload,
     settings: &'a [model::TensorMap],
-    drafts: &[Draft],
+    drafts: &mut [Draft],
 ) -> Result<Vec<Given<'a>>, Errors> {
     let mut all = Vec::new();
     for setting in settings {
@@ -80,17 +80,21 @@ pub fn prepare<'a>(
         let declared = workload.arrays[holder.array as usize].declared;
         let tensor = names::find(&setting.buffer, workload, drafts).map(|it| it.array);
         let tensor = tensor.unwrap_or_else(|| {
-            workload.add_array(Array::new(&setting.buffer, Space::Global, declared, &element))
+            let name = setting.buffer.clone();
+            let array = workload.add_array(Array::new(&name, Space::Global, declared, &element));
+            drafts[0].arguments.push(Argument { name, array: Some(array), ..Argument::default() });
+            drafts[0].values.push(0);
+            array
         });
         let end = last_byte(&map).saturating_add(start(setting, &map));
-        let is_new = |given: &Given| given.setting.buffer != setting.buffer;
+        let is_sized_by_a_map = all.iter().any(|it: &Given| it.setting.buffer == setting.buffer);
         let array = &mut workload.arrays[tensor as usize];
         if tensor == holder.array || array.space != Space::Global {
             return Err(vec![refusal(workload, setting, "needs a tensor in global memory")]);
         } else if end > limits::BUFFER_BYTES {
             let why = format!("reaches past a buffer's limit of {} bytes", limits::BUFFER_BYTES);
             return Err(vec![refusal(workload, setting, &why)]);
-        } else if array.bytes.is_none() || !all.iter().all(is_new) {
+        } else if array.bytes.is_none() || is_sized_by_a_map {
             array.bytes = array.bytes.max(Some(end));
         }
         all.push(Given { setting, holder: holder.array, map });
@@ -122,6 +126,10 @@ pub fn encode(
         array.bytes = array.bytes.or(Some(tensor_map::BYTES as u64));
         let arguments = drafts.iter_mut().flat_map(|draft| &mut draft.arguments);
         arguments.filter(|it| it.array == Some(holder)).for_each(|it| it.origin = Origin::Given);
+    }
+    for Draft { kernel, arguments, values, .. } in &mut *drafts {
+        arguments.truncate(kernel.parameters.len());
+        values.truncate(kernel.parameters.len());
     }
     check_all_are_known(workload, drafts)
 }

@@ -213,6 +213,12 @@ fn a_files_own_names_go_before_the_librarys() {
     __device__ int latch = 2;
     __device__ void barrier() { __syncthreads(); }
     __device__ int init(int* p, int n) { return *p = n; }
-    __global__ void k(int* out) { int ptx = latch; barrier(); init(out, ptx); }";
+    template <int N> struct Stage { int count = N; };
+    __global__ void k(int* out) {
+        enum class Role { Stage };
+        Stage<1> stage;
+        int ptx = latch * stage.count;
+        barrier(), init(out, ptx);
+    }";
     check(&kernel(source, 1, 1), &[2]);
 }
