@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
-"""Compiles the sources in h100/ptx to the PTX files that its rows name. It needs no GPU.
+"""Compiles the sources in h100/ptx or h100/hopper to the PTX files that their rows name.
 
-Needs nvcc on the PATH, and the packages triton and numba-cuda. A file that exists is kept.
+Needs no GPU, but nvcc on the PATH, and the packages triton and numba-cuda. A file that exists is kept.
 """
 
 import argparse
 import importlib
 import json
+import math
 import subprocess
 import sys
 import tempfile
@@ -66,6 +67,46 @@ def from_triton(row: Row) -> str:
     return ptx.replace(f"{FOLDER}/", "").replace(f"{Path(triton.__path__[0]).parent}/", "")
 
 
+def from_triton_for_hopper(row: Row) -> str:
+    """Turns the row's `arguments`, of which a matrix with a `tile` is a descriptor, into `params`."""
+    triton = importlib.import_module("triton")
+    target = importlib.import_module("triton.backends.compiler").GPUTarget("cuda", 90, 32)
+    function = getattr(importlib.import_module("triton_kernels"), row["function"])
+    constants = {name: value for name, value in row["constants"].items() if name in function.arg_names}
+    options = {name: value for name, value in row["constants"].items() if name not in constants}
+    signature, hints = dict.fromkeys(function.arg_names, "constexpr"), {}
+    arguments = row.pop("arguments")
+    for position, (name, argument) in enumerate(zip(function.arg_names, arguments)):
+        kind = TRITON_TYPES[argument["scalar"]]
+        if "tile" in argument:
+            signature[name] = f"tensordesc<{kind}{argument['tile']}>"
+        else:
+            signature[name] = "*" * ("count" in argument) + kind
+            hints[(position,)] = [["tt.divisibility", 16]] * (argument.get("value", 0) % 16 == 0)
+    source = triton.compiler.ASTSource(function, signature, constants, hints)
+    with triton.knobs.compilation.scope():
+        triton.knobs.compilation.disable_line_info = True
+        # A driver of CUDA 13.0 loads no later PTX.
+        compiled = triton.compile(source, target=target, options=options | {"ptx_version": 90})
+    metadata, params = compiled.metadata, []
+    layouts = iter(metadata.tensordesc_meta or [])
+    for argument in arguments:
+        params.append(argument)
+        if argument.pop("tile", None):
+            (height, width), layout = argument.pop("shape"), next(layouts)
+            box, swizzle = layout["block_size"][::-1], [0, 32, 64, 128][layout["swizzle"]]
+            argument.update(count=height * width, map={"extents": [width, height], "box": box, "swizzle": swizzle})
+            numbers = [("int32", height), ("int32", width), ("int64", width), ("int64", 1)]
+            params += [{"scalar": scalar, "value": value} for scalar, value in numbers]
+    row["grid"][0] *= metadata.num_ctas
+    scratch, null = metadata.global_scratch_size * math.prod(row["grid"]), {"scalar": "int64", "value": 0}
+    params += [{"scalar": "uint8", "count": scratch} if scratch else null, null]
+    row.update(kernel=row["function"], cluster=[metadata.num_ctas, 1, 1], params=params)
+    row.update(shared=metadata.shared, block=[32 * metadata.num_warps, 1, 1])
+    ptx: str = compiled.asm["ptx"]
+    return ptx
+
+
 def from_numba(row: Row) -> str:
     cuda, types = importlib.import_module("numba.cuda"), importlib.import_module("numba.types")
     function = getattr(importlib.import_module("numba_kernels"), row["function"])
@@ -85,12 +126,14 @@ def main() -> None:
         compile_cuda_kernels(arguments.kernels)
         return
     path = arguments.rows
-    sys.path.insert(0, str(FOLDER))
+    folder = path.resolve().parent
+    sys.path.insert(0, str(folder))
     rows = [json.loads(line) for line in path.read_text().splitlines()]
     producers = {"nvcc": from_nvcc, "triton": from_triton, "numba": from_numba}
     for row in rows:
-        if not (FOLDER / row["file"]).exists():
-            (FOLDER / row["file"]).write_text(producers[row["producer"]](row))
+        if not (folder / row["file"]).exists():
+            producer = from_triton_for_hopper if "arguments" in row else producers[row["producer"]]
+            (folder / row["file"]).write_text(producer(row))
     path.write_text("".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows))
 
 
