@@ -78,6 +78,7 @@ fn is_fault(kind: Kind) -> bool {
         kind,
         StaleRead
             | Race
+            | Reordered
             | SameValueWrite
             | OutOfBounds
             | BarrierDivergence

@@ -24,6 +24,8 @@ pub enum View {
     Limits,
     /// The traffic from the SMs to DRAM.
     Memory,
+    /// Which access passed which, in a weak run.
+    Ordering,
 }
 
 /// What is `None` is chosen so as to show the run's chief problem.
@@ -67,14 +69,12 @@ pub fn draw(
     let mut replay = Replay::new(simulation);
     let wants_access = subject.line.is_some() || subject.text.is_some() || subject.as_question;
     match subject.view {
-        Some(view @ (View::Timeline | View::Caches | View::Limits | View::Memory))
-            if subject.as_question =>
-        {
-            Err(refusal(format!(
-                "a question is about one request, which the {} picture is not",
-                name_of(view)
-            )))
-        }
+        Some(
+            view @ (View::Timeline | View::Caches | View::Limits | View::Memory | View::Ordering),
+        ) if subject.as_question => Err(refusal(format!(
+            "a question is about one request, which the {} picture is not",
+            name_of(view)
+        ))),
         Some(View::Limits) => Ok(warplens_draw::limits(&scene, longest_launch(report)?)),
         Some(View::Memory) => Ok(warplens_draw::memory_chart(&scene, longest_launch(report)?)),
         Some(View::Timeline) => {
@@ -84,6 +84,10 @@ pub fn draw(
             Ok(warplens_draw::timeline(&scene, &replay.events(first.max(1), count as usize), step))
         }
         Some(View::Caches) => Ok(warplens_draw::caches(&scene, &replay.frame(step))),
+        Some(View::Ordering) => ordering(&scene),
+        None if report.execution.is_some() && !wants_access && subject.step.is_none() => {
+            ordering(&scene)
+        }
         None if stale.is_some() && !wants_access => {
             Ok(warplens_draw::caches(&scene, &replay.frame(step)))
         }
@@ -95,6 +99,12 @@ pub fn draw(
         }
         _ => Ok(of_access(&scene, Access::of_site(site(scenario, report, subject)?), subject)),
     }
+}
+
+fn ordering(scene: &Scene) -> Result<Picture, Failure> {
+    let why = "no access passed another in this run; replay a weak outcome of `warplens schedules`";
+    let execution = scene.report.execution.as_ref().ok_or_else(|| refusal(why.into()))?;
+    Ok(warplens_draw::ordering(scene, execution))
 }
 
 fn of_access(scene: &Scene, access: Access, subject: &Subject) -> Picture {

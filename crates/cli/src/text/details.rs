@@ -3,8 +3,11 @@
 use std::collections::BTreeMap;
 
 use anstyle::Style;
-use warplens_model::{Figures, Level, Number, Program, Report, Scenario, Space, options::name_of};
-use warplens_words::{counted, grouped};
+use warplens_hardware::SECTOR;
+use warplens_model::{
+    BulkCopy, Figures, Level, Number, Place, Program, Report, Scenario, Space, options::name_of,
+};
+use warplens_words::{counted, grouped, percent};
 
 use super::{
     BAD, DIM, PLAIN, POOR, paragraph, section,
@@ -29,15 +32,23 @@ fn cost(space: Space, figures: &Figures) -> (Style, [String; 4]) {
     (style, [grouped(figures.requests), cost, grouped(ideal), waste])
 }
 
+fn memory(space: Space, is_remote: bool) -> String {
+    if is_remote { "remote shared".into() } else { name_of(space) }
+}
+
+fn line(place: &Place) -> String {
+    let file = place.file.as_ref().map_or(String::new(), |file| format!("{file}:"));
+    format!("{file}{}", place.line)
+}
+
 pub(super) fn accesses(report: &Report, most: usize) -> String {
     let headings = ["Kernel", "Line", "Access", "Kind", "Requests", "Cost", "Ideal", ""];
     let mut table = Table::new("<><<>>><", &headings);
     let has_several_kernels = report.sites.iter().any(|site| site.kernel != report.sites[0].kernel);
     for site in report.ranking.iter().take(most).map(|&at| &report.sites[at as usize]) {
-        let file = site.place.file.as_ref().map_or(String::new(), |file| format!("{file}:"));
-        let line = format!("{file}{}", site.place.line);
+        let line = line(&site.place);
         let kernel = if has_several_kernels { abridged(&site.kernel) } else { String::new() };
-        let kind = format!("{} {}", name_of(site.space), name_of(site.op));
+        let kind = format!("{} {}", memory(site.space, site.remote), name_of(site.op));
         let (style, cost) = match site.removed {
             true => (DIM, ["0", "", "", "removed by the compiler"].map(String::from)),
             false => cost(site.space, &site.figures),
@@ -47,10 +58,27 @@ pub(super) fn accesses(report: &Report, most: usize) -> String {
     table.render()
 }
 
+pub(super) fn bulk_copies(copies: &[BulkCopy]) -> String {
+    let mut table = Table::new("><<>><", &["Line", "Copy", "Kind", "Copies", "Shared bytes", ""]);
+    for BulkCopy { place, text, kind, figures, .. } in copies {
+        let moved = figures.sectors * SECTOR;
+        let global = match moved {
+            0 => String::new(),
+            _ => {
+                format!("{} of {} used", percent(figures.bytes_used, moved), counted(moved, "byte"))
+            }
+        };
+        let counts = [figures.copies, figures.shared_bytes].map(grouped);
+        let words = [line(place), abridged(text), kind.label().into()];
+        table.row(PLAIN, words.into_iter().chain(counts).chain([global]));
+    }
+    table.render()
+}
+
 pub(super) fn totals(report: &Report) -> String {
     let totals = &report.totals;
     let mut table = Table::new("<>>><", &["", "Requests", "Cost", "Ideal", ""]);
-    for (space, op, figures) in [
+    let own = [
         (Space::Global, "load", &totals.global_load),
         (Space::Global, "store", &totals.global_store),
         (Space::Global, "atomic", &totals.global_atomic),
@@ -62,10 +90,17 @@ pub(super) fn totals(report: &Report) -> String {
         (Space::Texture, "load", &totals.texture_load),
         (Space::Local, "load", &totals.local_load),
         (Space::Local, "store", &totals.local_store),
-    ] {
-        if figures.requests > 0 {
+    ];
+    let remote = [
+        (Space::Shared, "load", &totals.remote_load),
+        (Space::Shared, "store", &totals.remote_store),
+        (Space::Shared, "atomic", &totals.remote_atomic),
+    ];
+    for (is_remote, kinds) in [(false, &own[..]), (true, &remote)] {
+        for &(space, op, figures) in kinds.iter().filter(|it| it.2.requests > 0) {
             let (style, cost) = cost(space, figures);
-            table.row(style, [format!("{} {op}", name_of(space))].into_iter().chain(cost));
+            table
+                .row(style, [format!("{} {op}", memory(space, is_remote))].into_iter().chain(cost));
         }
     }
     match totals.stale_reads {

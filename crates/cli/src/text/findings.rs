@@ -2,7 +2,9 @@
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::Style;
-use warplens_model::{Finding, Fix, Kind, Place, Problem, SettingName, Severity, options::name_of};
+use warplens_model::{
+    Finding, Fix, Kind, MissingKind, Place, Problem, SettingName, Severity, options::name_of,
+};
 use warplens_words::grouped;
 
 use super::{BAD, DIM, GOOD, Texts, WIDTH, paint, paragraph, printable};
@@ -48,6 +50,16 @@ pub(super) fn finding(finding: &Finding, verdict: &str, texts: &Texts) -> String
     };
     let other = finding.other.as_ref().filter(|other| **other != finding.place);
     let other = other.and_then(|at| snippet(texts, at, AnnotationKind::Context, Some(other_label)));
+    let missing = finding.missing.iter().filter_map(|link| {
+        let label = match link.kind {
+            MissingKind::Release => "nothing releases before this",
+            MissingKind::Acquire => "nothing acquires after this",
+            MissingKind::Scope => "this scope is too narrow",
+            // It belongs before one of the two accesses, which are shown already.
+            _ => return None,
+        };
+        snippet(texts, &link.place, AnnotationKind::Context, Some(label))
+    });
     let cure = finding.cure.as_deref();
     let cure = cure.map(|cure| with_flag(cure, finding.setting.as_ref().map(flag_for)));
     let (message, cure) = match cure {
@@ -61,6 +73,7 @@ pub(super) fn finding(finding: &Finding, verdict: &str, texts: &Texts) -> String
         Group::with_title(title)
             .elements(snippet(texts, &finding.place, AnnotationKind::Primary, None))
             .elements(other)
+            .elements(missing)
             .elements(cure.map(|cure| Level::HELP.message(cure)))
             .elements(lesson.map(|lesson| Level::NOTE.message(lesson))),
     )

@@ -32,6 +32,7 @@ fn shape(launch: &Launch) -> String {
         noted(format!("grid {}", sizes(launch.grid)), launch.grid_origin),
         noted(format!("block {}", sizes(launch.block)), launch.block_origin),
     ];
+    facts.extend(launch.cluster.map(|cluster| format!("cluster {}", sizes(cluster))));
     if launch.dynamic_shared > 0 {
         let shared = format!("{} bytes of dynamic shared memory", launch.dynamic_shared);
         facts.push(noted(shared, launch.dynamic_shared_origin));

@@ -8,7 +8,7 @@ use warplens_words::{counted, list};
 
 use super::{
     BOLD, DIM, POOR, Texts,
-    details::{accesses, arithmetic, caches, counters, totals},
+    details::{accesses, arithmetic, bulk_copies, caches, counters, totals},
     findings::{distinct_fixes, finding, fix},
     launches::launches,
     paragraph, printable, section,
@@ -45,6 +45,8 @@ impl ReportText<'_> {
             text += &section(&format!("Launched on {device}"), &shown);
             let shown = accesses(report, self.first(&report.ranking, ACCESSES).len());
             text += &section("Accesses, the most wasteful first", &shown);
+            let shown = bulk_copies(self.first(&report.bulk_copies, ACCESSES));
+            text += &section("Bulk copies, which make no requests", &shown);
         }
         if verbose || !is_cuda {
             let heading = if is_cuda { "Totals".into() } else { format!("On {device}") };
@@ -139,6 +141,7 @@ impl ReportText<'_> {
                 (fixes.saturating_sub(FIXES), "fix", "fixes"),
                 (report.launches.len().saturating_sub(LAUNCHES), "launch", "launches"),
                 (report.ranking.len().saturating_sub(ACCESSES), "access", "accesses"),
+                (report.bulk_copies.len().saturating_sub(ACCESSES), "bulk copy", "bulk copies"),
             ];
             let words = |(count, one, many)| match count {
                 0 => None,
