@@ -24,7 +24,7 @@ async function tour(playground: Playground, look: (view: string) => Promise<void
   }
   await playground.open({ source: messagePassing, arch: "fermi" });
   await playground.button("Jump to the first stale read").waitFor();
-  await visit("Jump to the first stale read", "Try other schedules");
+  await visit("Jump to the first stale read", "Try other schedules", "Open a litmus test", "Replay r0 = 1, r1 = 0");
   await playground.open("lesson=strides&part=3");
   await playground.button("Skip the question").waitFor();
   await look("a question");

@@ -54,8 +54,9 @@ test("other schedules give other results, each a click from its replay", async (
   await expect(page.locator(".stdout")).toHaveText("x is 2");
   await playground.click("Timeline");
   await playground.click("Try other schedules");
-  expect(await playground.table("schedules")).toHaveLength(2);
-  await page.locator("[data-table=schedules] button").last().click();
+  const interleaved = page.locator("[data-table=schedules] tr", { hasText: "the order of warps" });
+  await expect(interleaved).toHaveCount(2);
+  await interleaved.last().getByRole("button").click();
   await expect(page.locator(".stdout")).toHaveText("x is 1");
   await expect(page).toHaveURL(/schedule=/);
 });

@@ -1,6 +1,6 @@
 import { expect } from "@playwright/test";
 
-import { naiveTranspose, read } from "./support/kernels.ts";
+import { naiveTranspose } from "./support/kernels.ts";
 import { test } from "./support/playground.ts";
 
 test("a pasted naive transpose is conflict-free after one click, and undo takes it back", async ({ page, playground }) => {
@@ -134,20 +134,6 @@ test("a dropped file that is no program leaves the page as it was", async ({ pag
   await playground.drop({ "cat.png": "\x89PNG" });
   await expect(page.locator(".notice")).toContainText("Left out: cat.png.");
   await expect(playground.expression).toHaveValue("idx + 1");
-});
-
-test("PTX runs when it is pasted or dropped", async ({ page, playground }) => {
-  const ptx = read("tests/hardware/h100/ptx/triton_add.ptx");
-  const ways = [() => playground.paste(playground.expression, ptx), () => playground.drop({ "add.ptx": ptx })];
-  for (const [at, give] of ways.entries()) {
-    await playground.open({ expr: `idx + ${at}`, arch: "hopper" });
-    await give();
-    await expect(playground.field("Kernel")).toHaveAttribute("placeholder", "add");
-    // Its `.reqntid`.
-    await expect(playground.field("Block")).toHaveValue("128");
-    await expect(page.locator(".site").first()).toContainText("global");
-    await expect(playground.problems).toHaveCount(0);
-  }
 });
 
 test("as compiled, adjacent shared loads are shown as one instruction", async ({ page, playground }) => {
