@@ -12,7 +12,8 @@ use warplens_model::{self as model, Argument, Origin, SettingName, Space};
 use warplens_source::Diagnostic;
 
 use super::{
-    Buffers, Pointer, names,
+    Buffers, Pointer,
+    names::{self, Named},
     settings::{element_named, element_of},
 };
 use crate::plan::kernels::Draft;
@@ -52,6 +53,7 @@ impl Buffers<'_> {
 pub struct Given<'a> {
     setting: &'a model::TensorMap,
     holder: u32,
+    tensor: Named,
     map: TensorMap,
 }
 
@@ -78,18 +80,17 @@ pub fn prepare<'a>(
             return Err(vec![refusal(workload, setting, why).with_hint(hint)]);
         };
         let declared = workload.arrays[holder.array as usize].declared;
-        let tensor = names::find(&setting.buffer, workload, drafts).map(|it| it.array);
-        let tensor = tensor.unwrap_or_else(|| {
+        let tensor = names::find(&setting.buffer, workload, drafts).unwrap_or_else(|| {
             let name = setting.buffer.clone();
             let array = workload.add_array(Array::new(&name, Space::Global, declared, &element));
             drafts[0].arguments.push(Argument { name, array: Some(array), ..Argument::default() });
             drafts[0].values.push(0);
-            array
+            Named { array, parameter: Some(setting.buffer.clone()) }
         });
         let end = last_byte(&map).saturating_add(start(setting, &map));
         let is_sized_by_a_map = all.iter().any(|it: &Given| it.setting.buffer == setting.buffer);
-        let array = &mut workload.arrays[tensor as usize];
-        if tensor == holder.array || array.space != Space::Global {
+        let array = &mut workload.arrays[tensor.array as usize];
+        if tensor.array == holder.array || array.space != Space::Global {
             return Err(vec![refusal(workload, setting, "needs a tensor in global memory")]);
         } else if end > limits::BUFFER_BYTES {
             let why = format!("reaches past a buffer's limit of {} bytes", limits::BUFFER_BYTES);
@@ -97,7 +98,7 @@ pub fn prepare<'a>(
         } else if array.bytes.is_none() || is_sized_by_a_map {
             array.bytes = array.bytes.max(Some(end));
         }
-        all.push(Given { setting, holder: holder.array, map });
+        all.push(Given { setting, holder: holder.array, tensor, map });
     }
     Ok(all)
 }
@@ -108,8 +109,7 @@ pub fn encode(
     given: &[Given],
     drafts: &mut [Draft],
 ) -> Result<(), Errors> {
-    for &Given { setting, holder, map } in given {
-        let Some(tensor) = names::find(&setting.buffer, workload, drafts) else { continue };
+    for &Given { setting, holder, ref tensor, map } in given {
         let mut pointers = drafts.iter().flat_map(|it| it.arguments.iter().zip(&it.values));
         let pointer = pointers.find(|(it, _)| Some(&it.name) == tensor.parameter.as_ref());
         let (array, first) = match pointer {

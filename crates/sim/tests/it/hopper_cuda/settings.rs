@@ -53,6 +53,14 @@ fn a_tensor_may_have_padded_rows_and_start_inside_a_buffer() {
 }
 
 #[test]
+fn a_tensor_may_lie_within_another_buffer() {
+    let map = ("tensor-map", "map=in:int:8x3:box=4x2");
+    let spelling = ["const __grid_constant__ CUtensorMap map, int* all", "&map"];
+    let report = show(spelling, &[map, ("buffers", "all=64 in=@all+40"), ("fill", "all=i")]).run();
+    assert_eq!(values(&report, "out"), [52, 53, 54, 55, 60, 61, 62, 63].map(f64::from));
+}
+
+#[test]
 fn a_map_that_nothing_describes_is_asked_for() {
     for spelling in [BY_VALUE, ["const CUtensorMap* map", "map"]] {
         let problem = show(spelling, &[]).error();
