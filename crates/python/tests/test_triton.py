@@ -142,3 +142,57 @@ def test_a_wrong_launch_says_why():
         warplens.run(add, 1, 96, args, BLOCK=8)
     with pytest.raises(warplens.UnsupportedError, match="Volta and later"):
         warplens.run(add, 1, args=args, arch="fermi", BLOCK=8)
+
+
+@triton.jit
+def shifted(out, x, ROWS: tl.constexpr, COLUMNS: tl.constexpr):
+    row, column = tl.program_id(0) * ROWS, tl.program_id(1) * COLUMNS
+    out.store([row, column], x.load([row + 2, column]) + 1)
+
+
+@triton.jit
+def flipped(out, x, rows, columns, TILE: tl.constexpr):
+    source = tl.make_tensor_descriptor(x, [rows, columns], [columns, 1], [TILE, TILE])
+    target = tl.make_tensor_descriptor(out, [columns, rows], [rows, 1], [TILE, TILE])
+    row, column = tl.program_id(0) * TILE, tl.program_id(1) * TILE
+    target.store([column, row], source.load([row, column]).T)
+
+
+def errors(result):
+    return [it.message for it in result.findings if it.severity == "error"]
+
+
+@pytest.mark.parametrize("arch", ["ampere", "hopper"])
+@pytest.mark.parametrize(("padding", "outside"), [("zero", 0), ("nan", np.nan)])
+def test_descriptors_from_the_host_may_be_views_of_one_array(arch, padding, outside):
+    both = random(40, 200)
+    x, out = both[:, 100:], both[:, :100]
+    expected = np.vstack([x[2:], np.full((2, 100), outside, np.float32)]) + 1
+    args = [warplens.tensor_descriptor(it, (16, 64), padding) for it in (out, x)]
+    result = warplens.run(shifted, (3, 2), args=args, arch=arch, ROWS=16, COLUMNS=64)
+    assert np.array_equal(out, expected, equal_nan=True)
+    copies = {kind: it.shared_bytes for kind, it in result.totals.bulk.items()}
+    assert copies == dict.fromkeys(["load", "store"] * (arch == "hopper"), 6 * 16 * 64 * 4)
+    assert errors(result) == []
+
+
+def test_an_array_that_no_descriptor_suits_says_why():
+    with pytest.raises(ValueError, match="strides must be 16-byte aligned"):
+        warplens.tensor_descriptor(random(8, 7), (8, 8))
+
+
+def test_descriptors_that_the_kernel_makes():
+    x, out = random(64, 80), np.zeros((80, 64), np.float32)
+    result = warplens.run(flipped, (2, 3), args=(out, x, 64, 80), TILE=32)
+    assert np.array_equal(out, x.T)
+    assert errors(result) == []
+
+
+def test_each_program_may_be_a_cluster():
+    x, out = random(3, 2000), np.zeros((3, 2000), np.float32)
+    result = warplens.run(softmax, 3, args=(out, x, 2000, 1.0), BLOCK=2048, num_ctas=2)
+    np.testing.assert_allclose(out, np.exp(x) / np.exp(x).sum(1, keepdims=True), rtol=1e-5)
+    launch = result.report["launches"][0]
+    assert (launch["grid"], launch["cluster"]) == ([6, 1, 1], [2, 1, 1])
+    assert result.totals.remote_load.requests > 0
+    assert errors(result) == []

@@ -9,13 +9,14 @@ from typing import Any
 from ._errors import Error, Problem, UnsupportedError
 from ._native import VERSION
 from ._notebook import live_figures
-from ._report import Figures, Finding, Fix, Site, Totals
+from ._report import BulkFigures, Figures, Finding, Fix, Site, Totals
 from ._result import Picture, Result
-from ._run import expr, run
+from ._run import expr, run, tensor_descriptor
 
 __version__ = VERSION
 
 __all__ = [
+    "BulkFigures",
     "Error",
     "Figures",
     "Finding",
@@ -29,6 +30,7 @@ __all__ = [
     "expr",
     "live_figures",
     "run",
+    "tensor_descriptor",
 ]
 
 

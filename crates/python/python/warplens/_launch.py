@@ -25,6 +25,29 @@ class Parameter:
 
 
 @dataclass(frozen=True)
+class TensorMap:
+    """A parameter that describes an array. In each list the innermost axis comes first."""
+
+    tensor: Array
+    tensor_name: str
+    element: str
+    extents: Sequence[int]
+    box: Sequence[int]
+    strides: Sequence[int]
+    """In bytes, along each axis but the first."""
+    swizzle: int
+    fills_with_nan: bool
+
+    def option(self, position: int) -> tuple[str, str]:
+        extents, box, strides = (
+            "x".join(map(str, numbers)) for numbers in (self.extents, self.box, self.strides)
+        )
+        parts = [self.tensor_name, self.element, extents, f"box={box}", f"swizzle={self.swizzle}"]
+        parts += [f"strides={strides}"] * bool(strides) + ["fill=nan"] * self.fills_with_nan
+        return "tensor-map", f"{position}={':'.join(parts)}"
+
+
+@dataclass(frozen=True)
 class Launch:
     source: str | Path
     parameters: list[Parameter]
@@ -55,11 +78,19 @@ def of_source(source: str | Path, args: Arguments, options: Options) -> Launch:
     return Launch(source, parameters, options, is_meant_whole=is_meant_whole)
 
 
-def of_compiled(ptx: str, arguments: Sequence[tuple[str, Argument]], options: Options) -> Launch:
+def of_compiled(
+    ptx: str, arguments: Sequence[tuple[str, Argument | TensorMap]], options: Options
+) -> Launch:
     """`arguments` has a name and a value for each parameter of the PTX."""
     source, files = _ptx.with_sources(_ptx.with_parameter_names(ptx, [it for it, _ in arguments]))
-    parameters = [Parameter(str(at), name, value) for at, (name, value) in enumerate(arguments)]
-    return Launch(source, parameters, options + from_keywords({"headers": files}), ptx)
+    parameters, maps = [], []
+    for at, (name, value) in enumerate(arguments):
+        if isinstance(value, TensorMap):
+            parameters.append(Parameter(value.tensor_name, value.tensor_name, value.tensor))
+            maps.append(value.option(at))
+        else:
+            parameters.append(Parameter(str(at), name, value))
+    return Launch(source, parameters, options + maps + from_keywords({"headers": files}), ptx)
 
 
 def _argument(label: str, value: object) -> Argument:

@@ -20,6 +20,7 @@ _REPEATED = {
     "fills": "fill",
     "headers": "header",
     "include": "include",
+    "tensor-maps": "tensor-map",
 }
 
 

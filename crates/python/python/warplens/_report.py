@@ -38,6 +38,18 @@ class Figures:
 
 
 @dataclass(frozen=True)
+class BulkFigures:
+    """What some bulk or tensor copies moved. They make no requests."""
+
+    copies: int
+    shared_bytes: int
+    bytes_used: int
+    """In global memory, as the lines and the sectors are."""
+    lines: int
+    sectors: int
+
+
+@dataclass(frozen=True)
 class Totals:
     """The figures of the whole run, by the kind of access."""
 
@@ -52,6 +64,12 @@ class Totals:
     texture_load: Figures
     local_load: Figures
     local_store: Figures
+    remote_load: Figures
+    """From the shared memory of another block of the cluster."""
+    remote_store: Figures
+    remote_atomic: Figures
+    bulk: Mapping[str, BulkFigures]
+    """Under `load`, `store`, `reduction` and `cluster`, as far as there are any."""
     stale_reads: int
 
 
@@ -68,6 +86,8 @@ class Site(Figures):
     line: int
     column: int
     file: str | None = None
+    remote: bool = False
+    """Whether it goes to the shared memory of another block of the cluster."""
 
 
 @dataclass(frozen=True)
@@ -97,8 +117,11 @@ class Finding:
 
 def totals_of(report: Mapping[str, Any]) -> Totals:
     given = report["totals"]
-    parts = {name: from_json(Figures, it) for name, it in given.items() if isinstance(it, dict)}
-    return from_json(Totals, given | parts)
+    nothing = dict.fromkeys((field.name for field in fields(Figures)), 0)
+    kinds = [field.name for field in fields(Totals) if field.type is Figures]
+    parts = {kind: from_json(Figures, given.get(kind, nothing)) for kind in kinds}
+    bulk = {kind: from_json(BulkFigures, it) for kind, it in given.get("bulk", {}).items()}
+    return from_json(Totals, given | parts, bulk=bulk)
 
 
 def sites_of(report: Mapping[str, Any]) -> tuple[Site, ...]:

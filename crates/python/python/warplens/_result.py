@@ -12,7 +12,9 @@ from . import _native, _notebook
 from ._errors import refusals_as_errors
 from ._report import Finding, Site, Totals, findings_of, sites_of, totals_of
 
-View = Literal["transactions", "banks", "tile", "caches", "timeline", "limits", "memory"]
+View = Literal[
+    "transactions", "banks", "tile", "caches", "timeline", "limits", "memory", "ordering"
+]
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,15 @@
-"""`run` and `expr`."""
+"""`run` and `expr`, and what their arguments need."""
 
 import inspect
 import os
 import re
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from . import _launch, _native
-from ._arrays import Array
+from ._arrays import Array, as_array
 from ._errors import Error, refusals_as_errors
 from ._launch import Arguments, Launch, shape_options
 from ._memory import Memory
@@ -73,6 +73,15 @@ def run(
     with refusals_as_errors():
         launch = _prepare(kernel, grid, block, args, arch, keywords)
     return run_launch(launch, from_keywords({"arch": arch, "kernel": entry} | keywords), fixes)
+
+
+def tensor_descriptor(array: object, block_shape: Sequence[int], padding: str = "zero") -> object:
+    """Triton's `TensorDescriptor.from_tensor`, for a NumPy array as well as a CPU tensor."""
+    from . import _triton
+
+    if described := as_array("array", array):
+        return _triton.descriptor(described, block_shape, padding)
+    raise TypeError(f"`array` must be a NumPy array or a CPU tensor, not {type(array).__name__}")
 
 
 def _prepare(

@@ -19,12 +19,18 @@ from triton.tools.tensor_descriptor import TensorDescriptor
 
 from ._arrays import Array, as_array
 from ._errors import UnsupportedError
-from ._launch import Argument, Launch, of_compiled, shape_options
+from ._launch import Argument, Launch, TensorMap, of_compiled, shape_options
 from ._options import Extent, extents
 
 _WARP = 32
 _OLDEST_CAPABILITY = 70
 _LAUNCH_OPTIONS = {option.name for option in dataclasses.fields(CUDAOptions)} | {"config"}
+_SWIZZLE_BYTES = (0, 32, 64, 128)
+# In the order in which PTX numbers the types of a tensor map.
+_MAP_TYPES = (
+    *("uint8", "uint16", "uint32", "int32", "uint64", "int64"),
+    *("float16", "float32", "float32", "float64", "bfloat16", "tf32", "tf32"),
+)
 
 # Triton has one active driver for the whole process.
 _driver_lock = threading.Lock()
@@ -97,24 +103,33 @@ def launch(
         compiled = function.run(*positional, grid=grid, warmup=True, **named)
 
     metadata = compiled.metadata
-    if metadata.num_ctas > 1:
-        raise UnsupportedError("a Triton launch with `num_ctas` above 1 is not supported")
-    if getattr(metadata, "tensordesc_meta", None):
-        raise UnsupportedError(
-            "a tensor descriptor that is made on the host becomes a `CUtensorMap` on this device, "
-            'which cannot be passed; try arch="ampere"'
-        )
-    blocks = extents("grid", grid(dict(bound.arguments)) if callable(grid) else grid)
+    programs, *rows = extents("grid", grid(dict(bound.arguments)) if callable(grid) else grid)
+    # Each of Triton's programs is a cluster.
+    blocks = (programs * metadata.num_ctas, *rows)
+    layouts = iter(metadata.tensordesc_meta or [])
     arguments = [
         argument
         for name, kind in compiled.src.signature.items()
-        for argument in _flattened(name, kind, bound.arguments[name])
+        for argument in _flattened(name, kind, bound.arguments[name], layouts)
     ]
     scratch = np.zeros(metadata.global_scratch_size * math.prod(blocks), np.uint8)
     arguments.append(("global_scratch", (scratch.size and as_array("scratch", scratch)) or 0))
     arguments.append(("profile_scratch", 0))
-    options = shape_options(blocks, metadata.num_warps * _WARP)
-    return of_compiled(compiled.asm["ptx"], arguments, [*options, ("shared", str(metadata.shared))])
+    options = [*shape_options(blocks, metadata.num_warps * _WARP), ("shared", str(metadata.shared))]
+    return of_compiled(compiled.asm["ptx"], arguments, options)
+
+
+def descriptor(array: Array, block_shape: Sequence[int], padding: str) -> Any:
+    if padding not in ("zero", "nan"):
+        raise ValueError(f'`padding` must be "zero" or "nan", not {padding!r}')
+    strides = [stride // array.item_size for stride in array.byte_strides]
+    try:
+        made = TensorDescriptor(_DeviceTensor(array), [*array.shape], strides, [*block_shape])
+    except AssertionError as error:
+        raise ValueError(f"Triton cannot describe this array: {error}") from None
+    # Triton's own check of this asks a question that only a tensor can answer.
+    made.padding = padding
+    return made
 
 
 def _innermost(kernel: Any) -> Any:
@@ -128,6 +143,8 @@ def _innermost(kernel: Any) -> Any:
 
 
 def _on_device(name: str, value: Any) -> Any:
+    if isinstance(value, _DeviceTensor):
+        return value
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, tuple):
@@ -189,15 +206,41 @@ def _set_block(named: dict[str, Any], threads: int) -> None:
         )
 
 
-def _flattened(name: str, kind: Any, value: Any) -> Iterator[tuple[str, Argument]]:
-    """The PTX parameters of one argument, whose type in Triton's signature is `kind`."""
+def _tensor_map(name: str, descriptor: Any, layout: Mapping[str, Any]) -> TensorMap:
+    """As Triton's launcher encodes it. The compiler chooses the box and the swizzle."""
+    if layout["fp4_padded"] or layout.get("is_im2col"):
+        raise UnsupportedError(f"`{name}` is a descriptor of 4-bit numbers or for im2col")
+    array = descriptor.base.array
+    return TensorMap(
+        tensor=array,
+        tensor_name=name,
+        element="tf32" if descriptor.round_f32_to_tf32 else _MAP_TYPES[layout["elem_type"]],
+        extents=[*descriptor.shape][::-1],
+        box=layout["block_size"][::-1],
+        strides=[stride * layout["elem_size"] for stride in descriptor.strides[:-1]][::-1],
+        swizzle=_SWIZZLE_BYTES[layout["swizzle"]],
+        fills_with_nan=descriptor.padding == "nan",
+    )
+
+
+def _flattened(
+    name: str, kind: Any, value: Any, layouts: Iterator[Mapping[str, Any]]
+) -> Iterator[tuple[str, Argument | TensorMap]]:
+    """The PTX parameters of one argument, whose type in Triton's signature is `kind`.
+
+    From Hopper on, `layouts` has an item for each descriptor that is still to come.
+    """
     if isinstance(kind, tuple):
         for at, (its_kind, item) in enumerate(zip(kind, value, strict=True)):
-            yield from _flattened(f"{name}_{at}", its_kind, item)
+            yield from _flattened(f"{name}_{at}", its_kind, item, layouts)
     elif kind == "constexpr":
         return
     elif isinstance(value, _DeviceTensor):
         yield name, value.array
+    elif isinstance(value, TensorDescriptor) and (layout := next(layouts, None)):
+        yield f"{name}_map", _tensor_map(name, value, layout)
+        yield from ((f"{name}_shape{at}", int(it)) for at, it in enumerate(value.shape))
+        yield from ((f"{name}_stride{at}", int(it)) for at, it in enumerate(value.strides))
     elif isinstance(value, TensorDescriptor):
         from triton.backends.driver import decompose_descriptor
 
