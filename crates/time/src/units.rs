@@ -78,18 +78,14 @@ pub fn usable_sms(launch: &Launch, sms: f64) -> f64 {
     libm::floor(libm::round(sms * share) / blocks).max(1.0) * blocks
 }
 
-/// The cycles that a site's requests to other blocks take. Its worst request stands for the others.
+/// The cycles that a site's requests to other blocks take.
 pub fn remote_cycles(site: &Site) -> f64 {
-    let mut sectors: alloc::vec::Vec<i64> =
-        site.worst.offsets.iter().flatten().map(|it| it.div_euclid(SECTOR as i64)).collect();
-    sectors.sort_unstable();
-    sectors.dedup();
     let each = REMOTE_SECTOR_CYCLES[match site.op {
         Op::Load => 0,
         Op::Store => 1,
         _ => 2,
     }];
     // Lanes that meet in a bank there take turns too.
-    let turns = site.figures.wavefronts.max(site.figures.requests * sectors.len() as u64);
+    let turns = site.figures.wavefronts.max(site.figures.sectors);
     turns as f64 * each
 }

@@ -6,7 +6,7 @@ use warplens_hardware::lanes;
 use warplens_model::{Op, Space};
 use warplens_source::Diagnostic;
 
-use super::Issuer;
+use super::{Issuer, Request};
 use crate::{address, findings, machine::Machine};
 
 impl Machine {
@@ -49,5 +49,14 @@ impl Machine {
         self.located.set(&addresses, together, address::narrowed(first));
         self.check_presence((workload, launch), (slot, together), place, span);
         Ok(place)
+    }
+}
+
+impl Request<'_> {
+    /// The network between the SMs moves whole sectors.
+    pub(super) fn count_remote_sectors(&mut self) {
+        let sectors: u32 = self.pattern.lines.iter().map(|used| used.sectors.count_ones()).sum();
+        let counts = &mut self.state.tally.sites[self.binding.site as usize].counts;
+        counts.global.sectors += u64::from(sectors) * self.resident.warp.weight;
     }
 }

@@ -107,6 +107,7 @@ impl Machine {
             request.serve()?;
             request.deliver();
             if place != own {
+                request.count_remote_sectors();
                 self.note_visit(launch, (slot, self.located.active), place, issuer.span());
             }
         }

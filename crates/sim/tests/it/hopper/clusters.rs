@@ -35,6 +35,7 @@ fn a_block_reads_its_neighbours_memory() {
         let requests = [report.totals.remote_load.requests, report.totals.shared_load.requests];
         let all = 2 * u64::from(blocks);
         assert_eq!(requests, if each == 1 { [0, all] } else { [all, 0] });
+        assert_eq!(report.totals.remote_load.sectors, 4 * requests[0]);
         assert_eq!(report.launches[0].cluster, Some([each, 1, 1]));
     }
 }
