@@ -58,6 +58,9 @@ impl Machine {
         }
         let (place, number) = (self.warps[slot].block, number as usize);
         self.state.take_step(EventKind::Barrier, &self.warps[slot], *span);
+        if self.state.units.is_free_running {
+            return Ok(());
+        }
         let (resident, state) = (&mut self.warps[slot], &mut self.state);
         let seat = resident.seat(workload, launch, &self.blocks[place]);
         let brought = resident.order.share(seat, u32::MAX, state.step, &mut state.work);
@@ -85,6 +88,19 @@ impl Machine {
             }
         }
         Ok(())
+    }
+
+    /// Lets every warp go on that waits at such a barrier.
+    pub(super) fn open_named_barriers(&mut self, launch: &Launch) {
+        for place in 0..self.blocks.len() {
+            for Gathering { waiting, shared, .. } in
+                core::mem::take(&mut self.blocks[place].named.0)
+            {
+                for warp in warplens_hardware::lanes(waiting) {
+                    self.let_go(launch.slots(place).start + warp, &shared);
+                }
+            }
+        }
     }
 
     fn let_go(&mut self, slot: usize, shared: &Knowledge) {

@@ -248,7 +248,7 @@ impl Machine {
         }
         self.state.leave_out_turns(launch, leap.is_exact);
         if shape.is_pipelined {
-            self.stop_waiting();
+            self.stop_waiting(launch);
         }
     }
 

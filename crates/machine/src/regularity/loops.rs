@@ -1,13 +1,14 @@
 //! Which loops can be carried forward, and what that takes.
 
 use alloc::vec::Vec;
+use core::ops::RangeInclusive;
 
-use warplens_ir::{Block, Op, Value};
+use warplens_ir::{Barrier, Block, Instruction, Op, Value};
 use warplens_source::Span;
 
 use super::{
     Builder, Drift, LoopDrift, Repetition,
-    motion::{Axis, Motions},
+    motion::{Axis, Motions, is_still},
     moving_values, step_and_drift,
     values::is_wait,
 };
@@ -52,7 +53,8 @@ impl Builder<'_> {
         let (values, program) = (self.values, self.program);
         let body = &values.function().blocks[header..=latch];
         let motions = Motions::along(Axis::Loop { header, latch }, values);
-        let exits = Exits::of(body, header);
+        let mut exits = Exits::of(body, header);
+        self.add_flag_setters(&mut exits.conditions, &motions, header..=latch);
         let decides_exit = values.sources(exits.conditions.clone());
         for (proviso, steps) in &motions.provisos {
             let decides_exit = decides_exit[proviso.before];
@@ -78,6 +80,14 @@ impl Builder<'_> {
         let instructions = || body.iter().flat_map(|block| &block.instructions);
         let tested = values.sources(exits.tests);
         let only_waits = instructions().any(|it| is_wait(&it.op) && tested[it.results[0]]);
+        // Beside the units, a barrier for a part of the block is one more tie between its roles.
+        let ties_stages = |it: &Instruction| match it.op {
+            Op::Barrier(Barrier::Named { .. }) => {
+                program.units.is_used
+                    && values.constant(it.arguments[1]).is_some_and(|threads| threads != 0)
+            }
+            _ => matches!(it.op, Op::Async(_)),
+        };
         let counter = |&(value, step)| (program.operand(values.function(), value), step);
         Loop {
             span: body[0].span,
@@ -88,9 +98,31 @@ impl Builder<'_> {
                 && exits.conditions.iter().all(is_known)
                 && (repetition.is_followed || !exits.can_be_bypassed),
             leaves_only_data: !stores_steering && steering.all(is_known),
-            has_barrier: instructions().any(|it| matches!(it.op, Op::Barrier(_))),
-            is_pipelined: instructions().any(|it| matches!(it.op, Op::Async(_))),
+            has_barrier: instructions()
+                .any(|it| matches!(it.op, Op::Barrier(_)) && !ties_stages(it)),
+            is_pipelined: instructions().any(ties_stages),
             has_inner_loop: false,
+        }
+    }
+
+    /// A loop may end on a flag that the arms of a branch set. That branch then decides it too.
+    fn add_flag_setters(
+        &self,
+        conditions: &mut Vec<Value>,
+        motions: &Motions,
+        body: RangeInclusive<usize>,
+    ) {
+        let blocks = &self.values.function().blocks;
+        let mut deciding = self.values.sources(conditions.clone());
+        for join in
+            (body.start() + 1..=*body.end()).rev().filter(|&at| self.graph.latch(at).is_none())
+        {
+            let is_flag = |&value: &Value| deciding[value] && is_still(&motions.of(value));
+            if blocks[join].parameters.iter().any(is_flag) {
+                let arms = &blocks[self.graph.dominator[join]..join];
+                conditions.extend(arms.iter().filter_map(|block| block.exit.condition()));
+                deciding = self.values.sources(conditions.clone());
+            }
         }
     }
 }

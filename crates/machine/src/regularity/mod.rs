@@ -14,7 +14,7 @@ use core::ops::RangeInclusive;
 
 use hashbrown::HashMap;
 use warplens_hardware::{Device, LINE};
-use warplens_ir::{Async, BulkCopy, Instruction, Op, Value};
+use warplens_ir::{Async, BulkCopy, Instruction, Op, Value, analysis::Graph};
 use warplens_model::Space;
 
 pub use self::{
@@ -77,6 +77,7 @@ impl Regularity {
         let mut builder = Builder {
             values,
             program,
+            graph: Graph::new(values.function()),
             device: workload.gpu.device,
             guards: Vec::new(),
             numbers: HashMap::new(),
@@ -96,6 +97,7 @@ impl Regularity {
 struct Builder<'a> {
     values: &'a Values<'a>,
     program: &'a Program,
+    graph: Graph,
     device: &'static Device,
     guards: Vec<Guard>,
     numbers: HashMap<Proviso, usize>,

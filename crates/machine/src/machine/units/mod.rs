@@ -14,8 +14,10 @@ mod landing;
 mod lifetime;
 mod mbarrier;
 mod multiply;
+mod plan;
 mod products;
 mod proxy;
+mod stores;
 mod trace;
 mod traffic;
 
@@ -28,8 +30,8 @@ use warplens_source::{Diagnostic, Span};
 
 pub use self::trace::{By, Inquest, Line, Mark, Unit};
 use self::{
-    cluster::ClusterBarrier, copies::StoreQueue, depth::Depth, holding::Hold, lifetime::Lifetime,
-    mbarrier::Mbarrier, products::ProductQueue, proxy::ProxyFences, trace::Trace,
+    cluster::ClusterBarrier, depth::Depth, holding::Hold, lifetime::Lifetime, mbarrier::Mbarrier,
+    products::ProductQueue, proxy::ProxyFences, stores::StoreQueue, trace::Trace,
 };
 use super::Machine;
 use crate::{
@@ -51,7 +53,7 @@ pub struct LaunchUnits {
     pub global: HashMap<u64, Trace>,
     pub fences: ProxyFences,
     /// Whether an estimate has left out turns of a pipeline, after which no warp waits for another.
-    is_free_running: bool,
+    pub is_free_running: bool,
     /// The count of changes, and the waits that have timed out since it was reached.
     timeouts: (u64, usize),
 }
@@ -179,8 +181,9 @@ impl Machine {
     }
 
     /// Warps that have left out different turns could not keep in step, so none tries to.
-    pub(super) fn stop_waiting(&mut self) {
+    pub(super) fn stop_waiting(&mut self, launch: &Launch) {
         if !core::mem::replace(&mut self.state.units.is_free_running, true) {
+            self.open_named_barriers(launch);
             self.state.doubt_order();
             self.state.changes += 1;
         }

@@ -84,9 +84,9 @@ impl Machine {
         let (columns, weight) = (u64::from(product.n), self.warps[issue.slot].warp.weight);
         self.state.work += cost::PRODUCT_READ * columns;
         // No count of an estimate depends on the sums, unless they steer.
-        if launch.course.is_surveyed() && !launch.kernel.program.is_steered_by_data() {
+        if launch.course.is_surveyed() && !launch.kernel.program.units.products_steer {
             self.state.tally.carried_work += cost::PRODUCT_COLUMN * columns * weight;
-            self.state.doubt_data(launch, false);
+            self.state.doubt_data(launch, launch.kernel.has_loaded_addresses());
             return Ok(());
         }
         self.state.work += cost::PRODUCT_COLUMN * columns;

@@ -8,8 +8,8 @@ use warplens_source::Diagnostic;
 
 use super::{
     Inquest, Issue, Line, Mark, Spot,
-    copies::Plan,
     landing::{CHUNK, byte_range},
+    plan::Plan,
 };
 use crate::{
     address, findings,

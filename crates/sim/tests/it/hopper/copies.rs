@@ -31,6 +31,9 @@ const ROUND_TRIP: &str = "__global__ void add_one(int* out, const int* in) {
   }
 }";
 
+const ADD: &str = r#"asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.s32 [%0], [%1], 1024;"
+    :: "l"(out), "r"(offset_of(tile)) : "memory");"#;
+
 fn round_trip(source: &str) -> Case {
     on_hopper(source, 2, 64).buffer("in", 1024, "i").buffer("out", 1024, "0")
 }
@@ -129,10 +132,26 @@ fn what_a_store_wrote_is_there_only_after_a_full_wait() {
 fn stores_of_different_blocks_race_and_reductions_do_not() {
     let source = changed(ROUND_TRIP, "out + first", "out + 256 * turn");
     assert!(found(&round_trip(&source).run(), Kind::Race).is_some());
-    let add = r#"asm volatile("cp.reduce.async.bulk.global.shared::cta.bulk_group.add.s32 [%0], [%1], 1024;"
-                              :: "l"(out), "r"(offset_of(tile)) : "memory");"#;
-    let report = sound(&with("bulk_store(out + first, offset_of(tile), 1024);", add));
+    let report = sound(&with("bulk_store(out + first, offset_of(tile), 1024);", ADD));
     assert_eq!(values(&report, "out")[2], f64::from(3 + 259 + 515 + 771));
+}
+
+/// nvcc 13.0's machine code has one instruction for the stores, and a loop over the lanes for the sums.
+#[test]
+fn lanes_that_store_alike_make_one_copy_and_lanes_that_add_do_not() {
+    let source = changed(ROUND_TRIP, "== 0) {\n      bulk_store", "< 32) { bulk_store");
+    let report = sound(&round_trip(&source));
+    assert_eq!(
+        (report.totals.bulk[&BulkKind::Store].copies, values(&report, "out")[600]),
+        (4, 601.0)
+    );
+    let source = changed(&source, "bulk_store(out + first, offset_of(tile), 1024);", ADD);
+    let report = sound(&round_trip(&changed(
+        &source,
+        "commit_stores();",
+        "commit_stores(); wait_until_read<0>(); __syncwarp();",
+    )));
+    assert_eq!(values(&report, "out")[2], f64::from(32 * (3 + 259 + 515 + 771)));
 }
 
 #[test]

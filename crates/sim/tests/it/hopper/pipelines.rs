@@ -121,6 +121,47 @@ fn large_products_are_estimated_with_the_traffic_of_their_tiles() {
     }
 }
 
+/// Two groups of warps use one numbered barrier in turn, as in CUTLASS's ping-pong kernels.
+#[test]
+fn roles_that_take_turns_are_carried_forward_without_each_other() {
+    let source = r#"__global__ void k(int* out, int turns) {
+      __shared__ unsigned long long may_go[2];
+      if (threadIdx.x < 2) initialise(offset_of(may_go + threadIdx.x), 64);
+      __syncthreads();
+      int group = threadIdx.x / 64;
+      for (int turn = 0; turn < turns; turn++) {
+        wait(offset_of(may_go + group), (turn + group + 1) % 2);
+        asm volatile("bar.sync 1, 64;");
+        out[128 * (size_t)(blockIdx.x * turns + turn) + threadIdx.x] = turn;
+        arrive(offset_of(may_go + 1 - group));
+      }
+    }"#;
+    sound(&on_hopper(source, 2, 128).arg("turns", 5));
+    let report = on_hopper(source, 132, 128).arg("turns", 1_000_000).run();
+    assert!(
+        report.complete && report.launches[0].estimate.unwrap().loops_carried_forward,
+        "{:?}",
+        report.stopped
+    );
+    assert_eq!(report.totals.global_store.requests, 132 * 4 * 1_000_000);
+}
+
+/// CUTLASS's persistent kernels take their next tile like this.
+#[test]
+fn a_loop_that_ends_on_a_flag_is_not_endless() {
+    let source = "__global__ void k(int* out, int tiles) {
+      bool is_valid = true;
+      for (int tile = blockIdx.x; is_valid;) {
+        out[32 * tile + threadIdx.x] = 1;
+        tile += gridDim.x;
+        if (tile < tiles) out[32 * tile + threadIdx.x] = 2; else is_valid = false;
+      }
+    }";
+    let report = on_hopper(source, 132, 32).arg("tiles", 132 * 50_000).run();
+    assert!(report.complete, "{:?}", report.stopped);
+    assert_eq!(report.totals.global_store.requests, 132 * (2 * 50_000 - 1));
+}
+
 /// The model's rates come from the other rows of the file. `docs/hopper.md` gives the errors.
 #[test]
 fn times_are_near_the_h100s() {
