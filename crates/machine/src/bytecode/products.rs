@@ -8,7 +8,7 @@ use alloc::{
     vec,
 };
 
-use warplens_ir::{Async, Instruction, Kernel, Op, Product, Storage, Value};
+use warplens_ir::{Async, Binary, Instruction, Kernel, Op, Product, Storage, Value};
 
 use super::addressing::Folded;
 use crate::limits;
@@ -48,6 +48,14 @@ pub fn early_uses(kernel: &Kernel, definitions: &Folded) -> EarlyUses {
                     let left = definitions.constant(it.arguments[0]).unwrap_or(0);
                     flying.retain(|_, &mut (_, age)| u64::from(age) <= left);
                 }
+                ref op if only_moves_bits(op) => {
+                    let sources =
+                        it.arguments.iter().filter_map(|value| flying.get(value).copied());
+                    match sources.min_by_key(|&(_, age)| age) {
+                        Some(state) => flying.insert(it.results[0], state),
+                        None => flying.remove(&it.results[0]),
+                    };
+                }
                 _ => {}
             }
         }
@@ -74,6 +82,15 @@ pub fn early_uses(kernel: &Kernel, definitions: &Folded) -> EarlyUses {
     uses
 }
 
+/// The passes make such operations where a local array that was cleared byte by byte goes into registers.
+fn only_moves_bits(op: &Op) -> bool {
+    match *op {
+        Op::Select | Op::Binary(Binary::And | Binary::Or | Binary::Shl | Binary::Shr, _) => true,
+        Op::Convert { from, to } => !from.is_float() && !to.is_float(),
+        _ => false,
+    }
+}
+
 /// The arguments whose values an instruction needs. A later product may add to sums in flight, and a
 /// choice or a thread's own array only keeps them.
 fn used_by<'a>(kernel: &Kernel, definitions: &Folded, it: &'a Instruction) -> &'a [Value] {
@@ -84,6 +101,7 @@ fn used_by<'a>(kernel: &Kernel, definitions: &Folded, it: &'a Instruction) -> &'
     match it.op {
         Op::Async(Async::Product(product)) => &it.arguments[..product.first_sum()],
         Op::Select => &it.arguments[..1],
+        ref op if only_moves_bits(op) => &[],
         Op::Store(_) if is_local(it.arguments[0]) => &[],
         _ => &it.arguments,
     }
@@ -93,5 +111,5 @@ fn used_by<'a>(kernel: &Kernel, definitions: &Folded, it: &'a Instruction) -> &'
 pub fn takes_new_registers(definitions: &Folded, product: Product, arguments: &[Value]) -> bool {
     let first = if product.has_a_in_registers { Product::A } else { product.first_sum() };
     let mut makers = arguments[first..].iter().filter_map(|&it| definitions.instruction(it));
-    makers.any(|it| !matches!(it.op, Op::Const(_) | Op::Select | Op::Async(_)))
+    makers.any(|it| !matches!(it.op, Op::Const(_) | Op::Async(_)) && !only_moves_bits(&it.op))
 }

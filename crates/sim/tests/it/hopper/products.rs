@@ -56,6 +56,7 @@ fn an_accumulator_is_read_before_its_product_is_awaited() {
     assert_eq!((finding.place.line, finding.other.unwrap().line), (16, 12));
     let finding = caused_by(&with("commit_products();", ""), "early-accumulator");
     assert_says(&finding.cure.unwrap(), "wgmma.commit_group");
+    sound(&with("float d[4] = {};", "float d[4]; memset(d, 0, sizeof d);"));
     // The code has a path with no wait, which no warp takes.
     sound(&with("wait_for_products<0>();", "if (turns > 1) wait_for_products<0>();"));
 }
