@@ -152,8 +152,8 @@ impl Lowerer<'_> {
 
     fn replace_field(&mut self) -> Result<()> {
         self.pass_over(&["tile", "b1024", "b32", "b64"]);
-        let along_axis: [(&str, fn(usize) -> Field); 4] = [
-            ("box_dim", Field::BoxExtent),
+        let along_axis = [
+            ("box_dim", Field::BoxExtent as fn(usize) -> Field),
             ("global_dim", Field::Extent),
             ("global_stride", Field::Stride),
             ("element_stride", Field::ElementStride),

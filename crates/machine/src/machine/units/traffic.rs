@@ -204,7 +204,7 @@ impl Machine {
             let used = LineUse::of_bytes(bytes);
             match op {
                 Op::Load => {
-                    drop(state.caches.load(&mut state.lines, id, &used, sm, Route::Below, false))
+                    state.caches.load(&mut state.lines, id, &used, sm, Route::Below, false);
                 }
                 Op::Store => state.caches.store(&mut state.lines, id, &used, sm, false, false),
                 _ => state.caches.atomic(&mut state.lines, id, &used, sm),
