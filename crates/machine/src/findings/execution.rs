@@ -52,7 +52,7 @@ pub fn reordered(execution: &Execution) -> impl Iterator<Item = Finding> {
             step: Some(fast.step),
             message: format!("{} No interleaving of the threads does that.", overtaking.message),
             cure: Some(
-                "If the code relies on the order of these accesses, part each thread's two with a fence whose scope includes the other thread."
+                "If the order matters, each thread needs a fence between its accesses, with a scope that includes the other thread."
                     .into(),
             ),
             ..Finding::default()

@@ -5,6 +5,7 @@ use alloc::{format, string::String, vec, vec::Vec};
 use warplens_ir::Scope;
 use warplens_model::{Missing, MissingKind, Reach, Space};
 use warplens_source::Span;
+use warplens_words::list;
 
 use super::{Actor, Distance, Scene, names::on_line};
 use crate::races::{Fault, Gap};
@@ -91,40 +92,34 @@ fn past_flag(scene: &Scene, gap: &Gap, needed: Scope) -> String {
             "A flag orders other accesses only with a fence on both sides: put a {fence} before it is set{set}, and another after it is tested{test}."
         );
     }
-    let sentence = |&(fault, span): &(Fault, Span)| {
-        let line = line(span);
-        let reach = if needed == Scope::Cluster { "only its own block" } else { narrower(scene) };
-        match fault {
+    let sentence = |fault: Fault| {
+        let places = gap.faults.iter().filter(|it| it.0 == fault);
+        let lines: Vec<String> = places.map(|it| line(it.1).trim_start().into()).collect();
+        let line = (!lines.is_empty()).then(|| list(&lines))?;
+        Some(match fault {
             Fault::NoRelease => format!(
-                "The thread that sets the flag lacks its fence: put a {fence} before the flag is set{line}, or make that a release at the scope of the {scope}."
+                "The thread that sets the flag lacks its fence: put a {fence} before the flag is set {line}, or make that a release at the scope of the {scope}."
             ),
             Fault::NoAcquire => format!(
-                "The thread that tests the flag lacks its fence: put a {fence} after the test{line}, or make that an acquire at the scope of the {scope}."
+                "The thread that tests the flag lacks its fence: put a {fence} after the test {line}, or make that an acquire at the scope of the {scope}."
             ),
-            Fault::NarrowRelease => format!(
-                "On the side that sets the flag, the scope{line} orders {reach}. Give it the scope of the {scope}, as {fence} has."
-            ),
-            Fault::NarrowAcquire => format!(
-                "On the side that tests the flag, the scope{line} orders {reach}. Give it the scope of the {scope}, as {fence} has."
-            ),
-            Fault::NarrowFlag => format!(
-                "The scope of the flag's access{line} does not include the other thread. Give it the scope of the {scope}."
+            Fault::Narrow => format!(
+                "The scope {line} orders only its own {}. Give it the scope of the {scope}, as {fence} has.",
+                narrower(scene, needed)
             ),
             Fault::OtherWriter => format!(
-                "The flag{line} has its fences, but they order only the thread that sets it and the one that tests it. If other threads take part, put a __syncthreads() between them and those two."
+                "The flag {line} has its fences, but they order only the thread that sets it and the one that tests it. If other threads take part, put a __syncthreads() between them and those two."
             ),
             Fault::OtherReader => format!(
-                "Another lane tests the flag, and a fence orders only its own thread. Put a __syncwarp() between that fence and the access{line}."
+                "Another lane tests the flag, and a fence orders only its own thread. Put a __syncwarp() between that fence and the access {line}."
             ),
-        }
+        })
     };
-    gap.faults.iter().map(sentence).collect::<Vec<_>>().join(" ")
+    Fault::ALL.into_iter().filter_map(sentence).collect::<Vec<_>>().join(" ")
 }
 
-/// What a scope that is narrower than the device's orders, in this launch.
-fn narrower(scene: &Scene) -> &'static str {
-    match scene.workload.launches[scene.actor.launch].cluster_blocks() {
-        1 => "only its own block",
-        _ => "only its own block or cluster",
-    }
+/// What a scope that is narrower than the one needed orders, in this launch.
+fn narrower(scene: &Scene, needed: Scope) -> &'static str {
+    let has_clusters = scene.workload.launches[scene.actor.launch].cluster_blocks() > 1;
+    if has_clusters && needed > Scope::Cluster { "block or cluster" } else { "block" }
 }

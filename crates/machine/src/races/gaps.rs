@@ -19,20 +19,22 @@ use crate::{
 pub enum Fault {
     NoRelease,
     NoAcquire,
-    NarrowRelease,
-    NarrowAcquire,
-    NarrowFlag,
+    /// The scope of a fence, or of an access of the flag, leaves the other thread out.
+    Narrow,
     /// Both fences are there, but not in the threads that make the accesses.
     OtherWriter,
     OtherReader,
 }
 
 impl Fault {
+    pub const ALL: [Self; 5] =
+        [Self::NoRelease, Self::NoAcquire, Self::Narrow, Self::OtherWriter, Self::OtherReader];
+
     pub fn kind(self) -> MissingKind {
         match self {
             Self::NoRelease => MissingKind::Release,
             Self::NoAcquire => MissingKind::Acquire,
-            Self::NarrowRelease | Self::NarrowAcquire | Self::NarrowFlag => MissingKind::Scope,
+            Self::Narrow => MissingKind::Scope,
             Self::OtherWriter | Self::OtherReader => MissingKind::Barrier,
         }
     }
@@ -87,18 +89,17 @@ impl Inquiry<'_> {
         let acquire = self.widest(test.position, [test.position, self.position], Order::acquires);
 
         let mut faults = Vec::new();
-        for (found, at, none, narrow) in [
-            (release, set, Fault::NoRelease, Fault::NarrowRelease),
-            (acquire, test.position, Fault::NoAcquire, Fault::NarrowAcquire),
-        ] {
+        for (found, at, none) in
+            [(release, set, Fault::NoRelease), (acquire, test.position, Fault::NoAcquire)]
+        {
             match found {
                 None => faults.push((none, self.span(at))),
-                Some((scope, span)) if scope < needed => faults.push((narrow, span)),
+                Some((scope, span)) if scope < needed => faults.push((Fault::Narrow, span)),
                 Some(_) => {}
             }
-            let is_told = faults.contains(&(narrow, self.span(at)));
+            let is_told = faults.contains(&(Fault::Narrow, self.span(at)));
             if self.access(at).strong_scope().is_some_and(|scope| scope < needed) && !is_told {
-                faults.push((Fault::NarrowFlag, self.span(at)));
+                faults.push((Fault::Narrow, self.span(at)));
             }
         }
         if faults.is_empty() {
