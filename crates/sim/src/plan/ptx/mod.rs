@@ -27,6 +27,8 @@ pub fn plan(workload: &mut Workload, scenario: &Scenario, file: &Cuda) -> Result
     let mut kernel = ptx.lower(position).map_err(|error| vec![error])?;
     warplens_passes::simplify(&mut kernel).map_err(|error| vec![error])?;
     pointers::infer(&mut kernel);
+    // Triton reads all three axes of the grid to find its scratch memory, so the third tells nothing.
+    kernel.named_axes[1] = kernel.named_axes[1].min(2);
     follow_settings(&mut kernel, scenario, file);
 
     let mut compiler = Compiler::new(scenario.accesses, workload.gpu.device);

@@ -140,3 +140,8 @@ fn launches_that_were_held_out_match() {
     let misses = [&past_an_edge[..], &["all_to_all", "triton_persistent_product"]].concat();
     check("hopper/held_out.jsonl", &misses);
 }
+
+#[test]
+fn a_guessed_grid_is_not_blamed_on_a_kernel_that_makes_its_own_maps() {
+    assert_eq!(verdicts(&Case(Scenario::cuda(&text("triton_flipped.ptx"))).run()), []);
+}
