@@ -142,7 +142,9 @@ fn tensor_maps_are_listed_as_they_are_read() {
     let full =
         "a=in:half:64x32x2:box=16x8x1:strides=256x8192:steps=1x2x1:swizzle=32:offset=8:fill=nan";
     let both = format!("a=old:int:4:box=4; b = out : float : 8,8 : box=4X4; {full};");
-    let given = scenario(&[("source", ""), ("tensor-maps", &both), ("cluster", "2x2")]);
+    let mut given = Scenario::cuda("");
+    options::set(&mut given, "tensor-maps", &both).unwrap();
+    options::set(&mut given, "cluster", "2x2").unwrap();
     let listed = options::list(&given);
     let shown: Vec<_> = listed[1..].iter().map(|it| (&*it.name, &*it.value)).collect();
     assert_eq!(
