@@ -76,6 +76,7 @@ test("a weak outcome is listed, replayed and drawn, and Back leaves it", async (
   await page.goBack();
   await expect(page.locator(".stdout")).toHaveText("got 42");
   await expect(ordering(page)).toHaveCount(0);
+  await playground.settled();
   await page.goForward();
   await expectLostData(ordering(page));
 });

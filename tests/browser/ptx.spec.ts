@@ -124,6 +124,7 @@ for (const [language, source, advice] of foreign) {
     await playground.open();
     await playground.paste(playground.expression, source);
     await expect(playground.problems).toHaveText([advice]);
+    await playground.settled();
 
     await playground.open({ source: naiveTranspose });
     await expect(playground.problems).toHaveCount(0);
