@@ -177,6 +177,8 @@ pub fn in_all(report: &Report, site: &Site) -> String {
 pub fn lesson_for(finding: &Finding) -> Option<&'static str> {
     let lacks = |kind| finding.missing.iter().any(|it| it.kind == kind);
     match finding.kind {
+        // Only races with Hopper's copies and clusters have causes.
+        Kind::Race if finding.cause.is_some() => Some("bulk-copies"),
         Kind::Race if lacks(MissingKind::Scope) => Some("scopes"),
         Kind::Race if lacks(MissingKind::Release) || lacks(MissingKind::Acquire) => {
             Some("message-passing")
