@@ -97,8 +97,8 @@ pub mod cost {
     pub const LANEWISE: u64 = 48;
     /// For each word that is used as a flag, once anything has been published.
     pub const FLAG: u64 = 8;
-    /// For each lane whose access the weak schedule follows.
-    pub const FOLLOWED: u64 = 160;
+    /// For each way of placing a lane's access under the weak schedule, if its location has no past.
+    pub const FOLLOWED: u64 = 80;
     pub const MMA: u64 = 1000;
     /// For each column of a warp's part in a `wgmma`: reading it, and working it out.
     pub const PRODUCT_READ: u64 = 3;

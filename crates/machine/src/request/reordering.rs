@@ -108,7 +108,7 @@ impl Request<'_> {
         for lane in lanes(those) {
             let name = self.flag_at(self.address(lane));
             let Some(mut location) = weak.locations.remove(&name) else { continue };
-            self.state.work += cost::FOLLOWED;
+            self.state.work += location.cost();
             if location.events.len() == weak.window() {
                 location.forget_the_past();
                 weak.choices.is_partial = true;
@@ -147,7 +147,7 @@ impl Request<'_> {
         let placing = match () {
             () if is_late => Placing { source: None, ..location.plain_placing(&event) },
             () if is_spinning => location.plain_placing(&event),
-            () => weak.choose_placing(self.workload, location, &event, since),
+            () => weak.choose_placing(self.workload, location, &event, since, &mut self.state.work),
         };
 
         let source = placing.source.map(|at| location.events[at].clone());

@@ -42,6 +42,11 @@ impl Choices {
         self.seed != 0
     }
 
+    /// Whether a run without a seed still has choices to make.
+    pub fn are_open(&self) -> bool {
+        !self.is_redundant && self.made.len() < limits::WEAK_CHOICES
+    }
+
     fn draw(&mut self) -> u64 {
         self.draws += 1;
         random::at(!self.seed, self.draws)

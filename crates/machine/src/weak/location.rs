@@ -9,7 +9,7 @@ use warplens_hardware::lanes;
 use warplens_ir::Scope;
 
 use super::Thread;
-use crate::races::Message;
+use crate::{limits::cost, races::Message};
 
 /// The most earlier writes whose order against a new one is left open.
 const OPEN_WRITES: usize = 4;
@@ -134,6 +134,28 @@ impl Location {
             }
         }
         (placings, is_all)
+    }
+
+    /// The work of putting its events to the axioms once.
+    pub fn cost(&self) -> u64 {
+        let events = self.events.len() as u64;
+        cost::FOLLOWED + events * events / 2
+    }
+
+    /// Whether the axioms would hold with an event placed so.
+    pub fn allows(&self, event: &Event, placing: Placing, work: &mut u64) -> bool {
+        // The usual refusal: another atomic has already taken the place just after that write.
+        let is_taken = |source: usize| {
+            let takers =
+                self.those(|it| it.source == Some(source) && it.follows >> source & 1 != 0);
+            (event.strong_with | event.before) >> source & 1 != 0 && takers & event.strong_with != 0
+        };
+        *work += self.events.len() as u64 / 4;
+        if event.writes && placing.source.is_some_and(is_taken) {
+            return false;
+        }
+        *work += self.cost();
+        self.clone().place(event.clone(), placing)
     }
 
     /// Adds an event, and gives whether the axioms still hold.

@@ -90,14 +90,22 @@ pub struct LateLoad {
     pub notes: Vec<(u64, u32)>,
 }
 
-/// How often each thread has written each location.
+/// How often each location has been written: in all, and by each thread.
 #[derive(Clone, Default)]
-pub struct WriteCounts(HashMap<u64, HashMap<Thread, u32>>);
+pub struct WriteCounts {
+    totals: HashMap<u64, u32>,
+    by_thread: HashMap<(u64, Thread), u32>,
+}
 
 impl WriteCounts {
     pub fn rivals(&self, location: u64, thread: Thread) -> Rivals {
-        let others = self.0.get(&location).into_iter().flatten().filter(|(it, _)| **it != thread);
-        Rivals { location, thread, seen: others.map(|(_, count)| count).sum() }
+        let own = self.by_thread.get(&(location, thread)).unwrap_or(&0);
+        Rivals { location, thread, seen: self.totals.get(&location).unwrap_or(&0) - own }
+    }
+
+    fn add(&mut self, location: u64, thread: Thread, writes: u32) {
+        *self.totals.entry(location).or_default() += writes;
+        *self.by_thread.entry((location, thread)).or_default() += writes;
     }
 
     fn has_more(&self, than: Rivals) -> bool {
@@ -107,12 +115,10 @@ impl WriteCounts {
     /// Gives whether any count grew.
     fn raise_to(&mut self, other: &Self) -> bool {
         let mut grew = false;
-        for (&location, counts) in &other.0 {
-            for (&thread, &count) in counts {
-                let known = self.0.entry(location).or_default().entry(thread).or_default();
-                grew |= count > *known;
-                *known = count.max(*known);
-            }
+        for (&(location, thread), &count) in &other.by_thread {
+            let known = self.by_thread.get(&(location, thread)).copied().unwrap_or(0);
+            self.add(location, thread, count.saturating_sub(known));
+            grew |= count > known;
         }
         grew
     }
@@ -166,7 +172,7 @@ impl Weak {
         if self.choices.are_random() {
             return false;
         }
-        *self.writes.0.entry(location).or_default().entry(writer).or_default() += 1;
+        self.writes.add(location, writer, 1);
         let mut is_awaited = self.late.iter().any(|load| load.location == location);
         for wait in self.waits.iter_mut().filter(|it| it.location == location) {
             if wait.state == Waiting::Still {
@@ -183,9 +189,10 @@ impl Weak {
         location: &Location,
         event: &Event,
         since: Option<u32>,
+        work: &mut u64,
     ) -> Placing {
         let plain = location.plain_placing(event);
-        let holds = |placing: &Placing| location.clone().place(event.clone(), *placing);
+        let mut holds = |placing: &Placing| location.allows(event, *placing, work);
         if self.log.is_full() || workload.gpu.device.memory_model() == MemoryModel::InOrder {
             self.choices.is_partial |= location.those(|it| it.thread != event.thread) > 1;
             return plain;
@@ -199,6 +206,10 @@ impl Weak {
             return Some(placings[self.choices.at_random(placings.len())])
                 .filter(holds)
                 .unwrap_or(plain);
+        }
+        if !self.choices.are_open() && since.is_none() {
+            self.choices.is_partial |= !self.choices.is_redundant;
+            return plain;
         }
         let (mut placings, is_all) = location.placings(event);
         let is_new = |placing: &Placing| {

@@ -14,7 +14,7 @@ use super::trial::shortened;
 use super::{Advice, editing, effect};
 use crate::bounds::{
     CURE_SAMPLE, CURE_SEEDS, CURED_LAUNCHES, CURED_RACES, LAUNCH_FUEL, RACE_EDITS, RACE_FUEL,
-    RACE_TRIALS, WEAK_CURE_FUEL, WHOLE_CURE_STEPS,
+    RACE_TRIALS, WEAK_CURE_FUEL, WHOLE_CURE_STEPS, WHOLE_RERUN_STEPS,
 };
 use crate::difference::races;
 use crate::schedules::{under_schedules, weak};
@@ -29,15 +29,15 @@ pub(super) async fn advise(meter: &Meter, scenario: &Scenario, report: &Report) 
     if found.peek().is_none() || report.launches.len() > CURED_LAUNCHES {
         return Vec::new();
     }
-    let is_long = report.steps > WHOLE_CURE_STEPS || report.sampled.is_some();
-    let scenario = &shortened(scenario, is_long.then_some(CURE_SAMPLE));
     let runner = Runner { meter, until: meter.spent() + RACE_FUEL };
-    let Some(before) = runner.run(scenario).await else { return Vec::new() };
+    let Some((scenario, before)) = &runner.trial_of(scenario, report).await else {
+        return Vec::new();
+    };
     let mut advice = Vec::new();
     for (position, finding) in found {
         let file = finding.place.file.as_deref();
         let tokens = Tokens::new(text::of_file(scenario, file));
-        let case = Case { runner, scenario, before: &before, file, tokens };
+        let case = Case { runner, scenario, before, file, tokens };
         if let Some(fix) = case.cure(finding).await {
             advice.push(Advice::fixes(position, &[fix]));
         }
@@ -53,6 +53,19 @@ struct Runner<'a> {
 }
 
 impl Runner<'_> {
+    /// The scenario to rerun, with its report: a sample of a long run, if that has a race too.
+    async fn trial_of(self, scenario: &Scenario, report: &Report) -> Option<(Scenario, Report)> {
+        let is_within = |steps| report.steps <= steps && report.sampled.is_none();
+        let sample = (!is_within(WHOLE_RERUN_STEPS)).then_some(Some(CURE_SAMPLE));
+        for blocks in sample.into_iter().chain(is_within(WHOLE_CURE_STEPS).then_some(None)) {
+            let trial = shortened(scenario, blocks);
+            if let Some(report) = self.run(&trial).await.filter(|it| races(it) > 0) {
+                return Some((trial, report));
+            }
+        }
+        None
+    }
+
     async fn run(self, scenario: &Scenario) -> Option<Report> {
         if self.meter.spent() >= self.until {
             return None;
